@@ -1,0 +1,92 @@
+// Package dtype names the element types of arrays.
+package dtype
+
+import (
+	"reflect"
+
+	"github.com/anywarp/anywarp/simt"
+)
+
+// Type is an element type. The zero Type is none of them.
+type Type uint8
+
+// The element types.
+const (
+	Invalid Type = iota
+	Bool
+	Int8
+	Int16
+	Int32
+	Int64
+	Uint8
+	Uint16
+	Uint32
+	Uint64
+	Float16
+	BFloat16
+	Float32
+	Float64
+)
+
+var descriptions = [...]struct {
+	name string
+	size int
+	in   reflect.Type
+}{
+	Invalid:  {name: "invalid"},
+	Bool:     {"bool", 1, reflect.TypeFor[bool]()},
+	Int8:     {"int8", 1, reflect.TypeFor[int8]()},
+	Int16:    {"int16", 2, reflect.TypeFor[int16]()},
+	Int32:    {"int32", 4, reflect.TypeFor[int32]()},
+	Int64:    {"int64", 8, reflect.TypeFor[int64]()},
+	Uint8:    {"uint8", 1, reflect.TypeFor[uint8]()},
+	Uint16:   {"uint16", 2, reflect.TypeFor[uint16]()},
+	Uint32:   {"uint32", 4, reflect.TypeFor[uint32]()},
+	Uint64:   {"uint64", 8, reflect.TypeFor[uint64]()},
+	Float16:  {"float16", 2, reflect.TypeFor[simt.Float16]()},
+	BFloat16: {"bfloat16", 2, reflect.TypeFor[simt.BFloat16]()},
+	Float32:  {"float32", 4, reflect.TypeFor[float32]()},
+	Float64:  {"float64", 8, reflect.TypeFor[float64]()},
+}
+
+var byKind = [...]Type{
+	reflect.Bool: Bool, reflect.Float32: Float32, reflect.Float64: Float64,
+	reflect.Int8: Int8, reflect.Int16: Int16, reflect.Int32: Int32, reflect.Int64: Int64, reflect.Int: Int64,
+	reflect.Uint8: Uint8, reflect.Uint16: Uint16, reflect.Uint32: Uint32, reflect.Uint64: Uint64, reflect.Uint: Uint64,
+}
+
+// For returns the element type that stores a T.
+func For[T any]() Type { return Of(reflect.TypeFor[T]()) }
+
+// Of returns the element type that stores a Go type, or Invalid.
+func Of(t reflect.Type) Type {
+	switch kind := t.Kind(); {
+	case int(kind) < len(byKind):
+		return byKind[kind]
+	case t == Float16.Go():
+		return Float16
+	case t == BFloat16.Go():
+		return BFloat16
+	}
+	return Invalid
+}
+
+func (t Type) String() string { return descriptions[t].name }
+
+// Size returns the bytes that one element takes.
+func (t Type) Size() int { return descriptions[t].size }
+
+// Go returns the Go type of an element.
+func (t Type) Go() reflect.Type { return descriptions[t].in }
+
+// IsSigned reports whether t is a signed integer type.
+func (t Type) IsSigned() bool { return Int8 <= t && t <= Int64 }
+
+// IsInteger reports whether t is a signed or unsigned integer type.
+func (t Type) IsInteger() bool { return Int8 <= t && t <= Uint64 }
+
+// IsFloat reports whether t is a floating-point type of any width.
+func (t Type) IsFloat() bool { return t >= Float16 }
+
+// IsHalf reports whether t is one of the 16-bit floating-point storage types.
+func (t Type) IsHalf() bool { return t == Float16 || t == BFloat16 }

@@ -1,0 +1,105 @@
+package formula
+
+import "strings"
+
+// An Op is the operation of a Step. Unless its comment says otherwise, it
+// means what the Go operator does, or the function of its name: in package
+// simt for float32, and in package math for float64.
+type Op uint8
+
+// Steps with no operands, or a number of their own.
+const (
+	Input  Op = iota
+	Scalar    // a run-time value: the compiled kernel does not depend on it
+	Call
+	Where // operands: a bool, the value if true, the value if false
+)
+
+// Steps with one operand.
+const (
+	// Cast converts as Go does, and settles what Go leaves open: a float goes to
+	// an integer as in scalar.Saturate, and any non-zero value or NaN is true.
+	// Float16 and BFloat16 are read through float32 and written with
+	// simt.ToFloat16 and simt.ToBFloat16, from float64 unless the operand is a
+	// float32 or narrower float.
+	Cast Op = iota + Where + 1
+	Neg
+	Abs  // scalar.Abs for integers
+	Sign // scalar.Sign
+	Not  // ! or ^
+	IsNaN
+	IsInf // of either sign
+	Floor
+	Ceil
+	Trunc
+	RoundToEven
+	Sqrt
+	Cbrt
+	Exp
+	Exp2
+	Expm1
+	Log
+	Log2
+	Log10
+	Log1p
+	Sin
+	Cos
+	Tan
+	Asin
+	Acos
+	Atan
+	Sinh
+	Cosh
+	Tanh
+	Asinh
+	Acosh
+	Atanh
+	Erf
+	Erfc
+)
+
+// Steps with two operands of one type.
+const (
+	Add Op = iota + Erfc + 1
+	Sub
+	Mul
+	Div      // floats only
+	FloorDiv // scalar.FloorDiv, scalar.FloorDivFloat
+	Mod      // scalar.Mod, scalar.ModFloat
+	Pow      // scalar.Pow for integers
+	Minimum  // Go's min
+	Maximum  // Go's max
+	And
+	Or
+	Xor
+	ShiftLeft  // scalar.ShiftLeft
+	ShiftRight // scalar.ShiftRight
+	Atan2
+	Hypot
+	Copysign
+	Equal
+	NotEqual
+	Less
+	LessEqual
+)
+
+var opNames = strings.Fields(`Input Scalar Call Where
+	Cast Neg Abs Sign Not IsNaN IsInf Floor Ceil Trunc RoundToEven Sqrt Cbrt Exp Exp2 Expm1 Log Log2 Log10 Log1p
+	Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Erf Erfc
+	Add Sub Mul Div FloorDiv Mod Pow Minimum Maximum And Or Xor ShiftLeft ShiftRight Atan2 Hypot Copysign
+	Equal NotEqual Less LessEqual`)
+
+func (op Op) String() string { return opNames[op] }
+
+// Arity returns the number of operands. That of a Call is its Func's.
+func (op Op) Arity() int {
+	switch {
+	case op >= Add:
+		return 2
+	case op >= Cast:
+		return 1
+	case op == Where:
+		return 3
+	}
+	return 0
+}

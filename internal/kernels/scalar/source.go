@@ -1,0 +1,12 @@
+package scalar
+
+import (
+	"embed"
+
+	"github.com/anywarp/anywarp/internal/source"
+)
+
+//go:embed scalar.go
+var files embed.FS
+
+func init() { source.RegisterTrusted(files) }

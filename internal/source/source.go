@@ -1,0 +1,86 @@
+// Package source keeps the Go files that packages register as device code.
+//
+// It only remembers them: nothing is parsed until a kernel needs compiling, so
+// registering adds nothing to a program's start.
+package source
+
+import (
+	"io/fs"
+	"net/url"
+	"path"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Set is the files of one registration.
+type Set struct {
+	Path    string // import path of the package that registered them
+	Dir     string // its directory, as stack traces spell it
+	Files   fs.FS
+	Trusted bool // only the simulator checks its indexes and divisions
+}
+
+var (
+	mu   sync.Mutex
+	sets []Set
+)
+
+// RegisterTrusted registers the calling package's files as device code that
+// is known to stay in bounds.
+func RegisterTrusted(files fs.FS) { register(files, true) }
+
+// RegisterForCaller registers files for the package that called the caller.
+func RegisterForCaller(files fs.FS) { register(files, false) }
+
+func register(files fs.FS, trusted bool) {
+	skip := 3 // runtime.Callers, register, and its exported wrapper
+	if !trusted {
+		skip++
+	}
+	var pcs [1]uintptr
+	runtime.Callers(skip, pcs[:])
+	frame, _ := runtime.CallersFrames(pcs[:]).Next()
+	pkg, _ := SplitSymbol(frame.Function)
+
+	mu.Lock()
+	defer mu.Unlock()
+	sets = append(sets, Set{Path: pkg, Dir: path.Dir(frame.File), Files: files, Trusted: trusted})
+}
+
+// Sets returns every registration so far, oldest first.
+func Sets() []Set {
+	mu.Lock()
+	defer mu.Unlock()
+	return slices.Clone(sets)
+}
+
+// Subdir returns the directory of s.Files that would hold the package with the
+// given import path, if that is s's own package or one below it.
+func (s Set) Subdir(importPath string) (string, bool) {
+	if importPath == s.Path {
+		return ".", true
+	}
+	root := s.Path
+	if root == "main" {
+		if info, ok := debug.ReadBuildInfo(); ok {
+			root = info.Path
+		}
+	}
+	return strings.CutPrefix(importPath, root+"/")
+}
+
+// SplitSymbol splits a function's run-time name, such as "a.com/b.F.func1",
+// into an import path and the rest.
+func SplitSymbol(symbol string) (importPath, name string) {
+	last := strings.LastIndexByte(symbol, '/') + 1
+	base, name, _ := strings.Cut(symbol[last:], ".")
+	importPath = symbol[:last] + base
+	// The linker escapes the dots in a path's last element.
+	if plain, err := url.PathUnescape(importPath); err == nil {
+		importPath = plain
+	}
+	return importPath, name
+}
