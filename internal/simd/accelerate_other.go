@@ -1,0 +1,3 @@
+package simd
+
+func accelerate(generic *Set) []*Set { return []*Set{generic} }
