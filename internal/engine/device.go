@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/pool"
+)
+
+// maxIdleStreams bounds the backend streams kept for later queues.
+const maxIdleStreams = 64
+
+// A Device is a backend's device, with the pool and kernels that its queues
+// share. It lasts as long as the process.
+type Device struct {
+	backend backend.Device
+	info    backend.Info
+	filter  string
+	open    func() error
+
+	kernels    kernelCache
+	collecting sync.Mutex // lets goroutines that run short together share a collection
+
+	mu          sync.Mutex
+	pool        pool.Pool
+	stats       Stats
+	pressure    pressure
+	tethers     []*tether // of freed buffers, for new ones
+	streams     map[*stream]struct{}
+	idleStreams []backend.Stream
+}
+
+// NewDevice wraps a backend's device, which is opened by its first queue.
+func NewDevice(d backend.Device, filter string) *Device {
+	return &Device{
+		backend: d,
+		info:    d.Info(),
+		filter:  filter,
+		open:    sync.OnceValue(d.Open),
+		streams: make(map[*stream]struct{}),
+	}
+}
+
+// Info describes the device. The caller must not change the result.
+func (d *Device) Info() *backend.Info { return &d.info }
+
+// String returns the filter that selects the device, such as "host:cpu:0".
+func (d *Device) String() string { return d.filter }
+
+// Stats counts what all the queues of a device have done.
+type Stats struct {
+	InUse    int64 // bytes in live buffers, each rounded up to the pool's unit
+	Peak     int64 // the most InUse since ResetPeak
+	Reserved int64 // bytes taken from the backend
+	Launches int64 // calls of Launch and Run
+	Kernels  int64 // kernels built
+}
+
+// Stats returns the device's counts.
+func (d *Device) Stats() Stats {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.stats
+}
+
+// ResetPeak lowers the peak to the bytes now in use.
+func (d *Device) ResetPeak() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.stats.Peak = d.stats.InUse
+}
+
+func (d *Device) openStreams() []*stream {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Collect(maps.Keys(d.streams))
+}
+
+// borrowStream returns an idle backend stream, or a new one.
+func (d *Device) borrowStream() (backend.Stream, error) {
+	if err := d.open(); err != nil {
+		return nil, fmt.Errorf("opening %s: %w", d, err)
+	}
+	d.mu.Lock()
+	s, ok := pop(&d.idleStreams)
+	d.mu.Unlock()
+	if ok {
+		return s, nil
+	}
+	s, err := d.backend.NewStream()
+	if err != nil {
+		return nil, fmt.Errorf("creating a queue on %s: %w", d, err)
+	}
+	return s, nil
+}
+
+// returnStream takes back a stream whose work is complete.
+func (d *Device) returnStream(s backend.Stream) error {
+	d.mu.Lock()
+	keep := len(d.idleStreams) < maxIdleStreams
+	if keep {
+		d.idleStreams = append(d.idleStreams, s)
+	}
+	d.mu.Unlock()
+	if keep {
+		return nil
+	}
+	return s.Close()
+}
+
+// pop removes the top of a stack, and leaves no reference to it behind.
+func pop[T any](stack *[]T) (top T, ok bool) {
+	last := len(*stack) - 1
+	if last < 0 {
+		return top, false
+	}
+	top, (*stack)[last] = (*stack)[last], top
+	*stack = (*stack)[:last]
+	return top, true
+}

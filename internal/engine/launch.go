@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/anywarp/anywarp/internal/backend"
+)
+
+// An Arg is a scalar's bits or, with a Buffer, a pointer Bits bytes into it.
+type Arg struct {
+	Buffer *Buffer
+	Bits   uint64
+}
+
+// Launch queues a kernel, with one Arg for each parameter of its IR. See
+// backend.Launch for grid and over. It does not retain args.
+func (q *Queue) Launch(k *Kernel, grid [3]int, over int, args []Arg) error {
+	if err := q.Err(); err != nil {
+		return err
+	}
+	if err := k.validate(q.Device(), grid, len(args)); err != nil {
+		return err
+	}
+	accesses := make([]access, 0, 8)
+	for i, arg := range args {
+		if b := arg.Buffer; b != nil {
+			offset := int(arg.Bits)
+			accesses = append(accesses, access{b, offset, b.size - offset, effectOf(k.ir.Written[i])})
+		}
+	}
+	return q.submit(&outcome{kind: launching}, accesses, func(s *stream, spans []backend.Span) (backend.Report, error) {
+		l := &s.launch
+		l.Kernel, l.Grid, l.Over, l.Args = k.loaded, grid, over, l.Args[:0]
+		for _, arg := range args {
+			if arg.Buffer == nil {
+				l.Args = append(l.Args, backend.Arg{Bits: arg.Bits})
+			} else {
+				l.Args, spans = append(l.Args, backend.Arg{Span: spans[0]}), spans[1:]
+			}
+		}
+		return s.backend.Launch(l)
+	})
+}
+
+func effectOf(written bool) effect {
+	if written {
+		return writes
+	}
+	return reads
+}
+
+func (k *Kernel) validate(d *Device, grid [3]int, args int) error {
+	switch {
+	case k == nil || k.device == nil:
+		return errors.New("the kernel is nil or zero")
+	case k.device != d:
+		return fmt.Errorf("kernel %s was loaded on %s, and cannot run on %s", k.ir.Name, k.device, d)
+	case args != len(k.ir.Written):
+		return fmt.Errorf("kernel %s has %d parameters, and was given %d arguments", k.ir.Name, len(k.ir.Written), args)
+	}
+	for axis, blocks := range grid {
+		if limit := d.info.GridBlocks[axis]; blocks < 1 || blocks > limit {
+			return fmt.Errorf("kernel %s cannot run on a grid of %d blocks along %c: %s allows 1 to %d", k.ir.Name, blocks, "xyz"[axis], d, limit)
+		}
+	}
+	return nil
+}
+
+// A Use is a buffer that host work reads, or may also write.
+type Use struct {
+	Buffer *Buffer
+	Write  bool
+}
+
+// Run queues work for the host. Where Go can address the device's memory,
+// memory[i] is that of uses[i], until f returns. An error or a panic in f counts
+// as a kernel's fault. Since later work waits for f, it must not call the engine.
+func (q *Queue) Run(uses []Use, f func(memory [][]byte) error) error {
+	accesses := make([]access, 0, 8)
+	for _, u := range uses {
+		accesses = append(accesses, access{u.Buffer, 0, u.Buffer.Size(), effectOf(u.Write)})
+	}
+	return q.submit(&outcome{kind: launching}, accesses, func(s *stream, spans []backend.Span) (backend.Report, error) {
+		memory := make([][]byte, len(spans))
+		for i, span := range spans {
+			memory[i] = addressable(span)
+		}
+		return s.call(func() error { return f(memory) })
+	})
+}
+
+// call queues f on the backend's stream, and returns a report of its error.
+func (s *stream) call(f func() error) (backend.Report, error) {
+	var result error
+	err := s.backend.Call(func() {
+		defer func() {
+			switch cause := recover().(type) {
+			case nil:
+			case error:
+				result = fmt.Errorf("host work panicked: %w", cause)
+			default:
+				result = fmt.Errorf("host work panicked: %v", cause)
+			}
+		}()
+		result = f()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return func() error { return result }, nil
+}
+
+// addressable returns a span's bytes, or nil if Go cannot address them.
+func addressable(span backend.Span) []byte {
+	if span.Memory == nil {
+		return nil
+	}
+	bytes := span.Memory.Bytes()
+	if bytes == nil {
+		return nil
+	}
+	end := span.Offset + span.Size
+	return bytes[span.Offset:end:end]
+}
