@@ -24,7 +24,7 @@ func (q *Queue) Record() (*Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.point = use{q.stream, o.number}
+	e.point = o.use
 	runtime.AddCleanup(e, func(event backend.Event) { _ = event.Close() }, e.event)
 	return e, nil
 }

@@ -8,9 +8,10 @@ import (
 )
 
 // A fault is one failure of a launch, shared by its queue and by every buffer
-// that it spoiled. Device.mu guards all but err.
+// that it spoiled. Device.mu guards all but err and origin.
 type fault struct {
 	err      error
+	origin   use
 	reported bool   // the user has been given err
 	waited   bool   // and by the queue, which thereby spoke for later faults too
 	hiddenBy *fault // the earlier fault that the queue holds instead of this one
@@ -27,7 +28,7 @@ func (f *fault) error() error {
 
 // An outcome is how a submission ended, or will.
 type outcome struct {
-	number uint64
+	use
 	report backend.Report
 	inputs []*outcome // of the buffers that it reads, where those may be spoiled
 	held   *hostMemory
@@ -94,7 +95,7 @@ func (o *outcome) resolve() {
 	o.resolving.Do(func() {
 		if o.report != nil {
 			if err := o.report(); err != nil {
-				o.own = &fault{err: err}
+				o.own = &fault{err: err, origin: o.use}
 			}
 		}
 		for _, input := range o.inputs {
@@ -154,10 +155,16 @@ func (s *stream) takeUnreportedFault() *fault {
 
 // report returns the error of a fault, or nil, on its way to the user.
 func (d *Device) report(f *fault) error {
-	if f != nil {
-		d.mu.Lock()
-		f.reported = true
-		d.mu.Unlock()
+	if f == nil {
+		return nil
 	}
-	return f.error()
+	// The queue that faulted may be another, which must learn of the fault now
+	// for its next submission to clear it.
+	if !f.origin.complete() {
+		f.origin.stream.retire(f.origin.number)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	f.reported = true
+	return f.err
 }

@@ -131,7 +131,7 @@ func (s *stream) claim(o *outcome, accesses []access) error {
 	}
 
 	s.claimed++
-	o.number = s.claimed
+	o.use = use{s, s.claimed}
 	if o.kind == launching {
 		d.stats.Launches++
 	}
@@ -141,20 +141,19 @@ func (s *stream) claim(o *outcome, accesses []access) error {
 	o.join(accesses)
 
 	s.spans, s.needs = s.spans[:0], s.needs[:0]
-	this := use{s, o.number}
 	for i := range accesses {
 		access := &accesses[i]
 		a := access.buffer.tether.allocation
 		s.spans = append(s.spans, a.span(access.offset, access.size))
 		s.need(a.write)
 		if access.effect == reads {
-			a.reads = withUse(a.reads, this)
+			a.reads = withUse(a.reads, o.use)
 			continue
 		}
 		for _, read := range a.reads {
 			s.need(read)
 		}
-		a.write, a.reads = this, a.reads[:0]
+		a.write, a.reads = o.use, a.reads[:0]
 	}
 	return nil
 }
