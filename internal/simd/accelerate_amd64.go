@@ -1,0 +1,80 @@
+package simd
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+// accelerate returns generic and each faster Set that the processor can run.
+// A Set falls back on the one before it, so a row that is too short for the
+// widest vectors can still use narrower ones.
+func accelerate(generic *Set) []*Set {
+	sets := []*Set{generic}
+	extend := func(add func(*Set)) {
+		s := *sets[len(sets)-1]
+		s.Name = variants[len(sets)]
+		add(&s)
+		sets = append(sets, &s)
+	}
+	// Package cpu does not report F16C, which came before AVX2 in every family.
+	if x := &cpu.X86; x.HasAVX2 && x.HasFMA {
+		extend(addAVX2)
+		if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL {
+			extend(addAVX512)
+		}
+	}
+	return sets
+}
+
+// A vectorKernel is a Kernel for at least one block of elements. It returns how
+// many it computed: all of them, unless it is a float32 function that has met a
+// block in which some element needs the function's slow path.
+type vectorKernel func(out unsafe.Pointer, x, y, z Source, n int) int
+
+// The methods below put a loop in assembly in front of the one that was there.
+
+func (k *Kernel) prefer(fast vectorKernel, block int) {
+	slow := *k
+	*k = func(out unsafe.Pointer, x, y, z Source, n int) {
+		if n < block {
+			slow(out, x, y, z, n)
+			return
+		}
+		for done := fast(out, x, y, z, n); done < n; {
+			end := min(done+block, n)
+			slow(skipFloats(out, done), x.skipFloats(done), y.skipFloats(done), z, end-done)
+			if done = end; n-done >= block {
+				done += fast(skipFloats(out, done), x.skipFloats(done), y.skipFloats(done), z, n-done)
+			}
+		}
+	}
+}
+
+func (f *Fold) prefer(fast Fold, lanes int) {
+	slow := *f
+	*f = func(out, x unsafe.Pointer, rows, n int) {
+		if n >= lanes {
+			fast(out, x, rows, n)
+		} else {
+			slow(out, x, rows, n)
+		}
+	}
+}
+
+func (f *Find) prefer(fast Find, lanes int) {
+	slow := *f
+	*f = func(at, want, x unsafe.Pointer, rows, n int) {
+		if n >= lanes {
+			fast(at, want, x, rows, n)
+		} else {
+			slow(at, want, x, rows, n)
+		}
+	}
+}
+
+func skipFloats(data unsafe.Pointer, n int) unsafe.Pointer {
+	return unsafe.Pointer(element[float32](data, n))
+}
+
+func (s Source) skipFloats(n int) Source { return Source{skipFloats(s.Data, n&s.Mask), s.Mask} }

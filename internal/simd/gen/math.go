@@ -1,0 +1,3 @@
+package main
+
+func mathKernels() (catalog, error) { return nil, nil }
