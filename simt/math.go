@@ -2,8 +2,46 @@ package simt
 
 import "math"
 
+// The float32 functions have the special cases of their namesakes in package
+// math. Their error bounds are in units in the last place (ULP) of the exact
+// result, and hold whether or not a device fuses multiply-adds.
+//
+// SIMD code runs every branch and then selects, so the functions avoid loops,
+// tables and 64-bit values. The rare paths that cannot are kept out of line.
+// Each polynomial is a minimax fit, weighted for the error of the final result.
+
 // FMA returns x*y + z, rounded once.
 func FMA(x, y, z float32) float32 { return fma(x, y, z) }
+
+// Abs returns the magnitude of x.
+func Abs(x float32) float32 { return float32(math.Abs(float64(x))) }
+
+// Sqrt returns the square root of x, correctly rounded.
+func Sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+// Floor returns the greatest integer that is at most x.
+func Floor(x float32) float32 { return float32(math.Floor(float64(x))) }
+
+// Ceil returns the least integer that is at least x.
+func Ceil(x float32) float32 { return float32(math.Ceil(float64(x))) }
+
+// Trunc returns the integer part of x.
+func Trunc(x float32) float32 { return float32(math.Trunc(float64(x))) }
+
+// RoundToEven returns the integer nearest to x, with ties to even.
+func RoundToEven(x float32) float32 { return float32(math.RoundToEven(float64(x))) }
+
+// Round returns the integer nearest to x, with ties away from zero.
+func Round(x float32) float32 {
+	// Adding 0.5 itself would carry this very number up to 1.
+	const belowHalf = 0.5 - 0x1p-25
+	return Trunc(x + Copysign(belowHalf, x))
+}
+
+// Copysign returns the magnitude of x with the sign of y.
+func Copysign(x, y float32) float32 {
+	return math.Float32frombits(math.Float32bits(x)&^signBit | math.Float32bits(y)&signBit)
+}
 
 // IsNaN reports whether x is not a number.
 func IsNaN(x float32) bool { return x != x }
@@ -11,104 +49,69 @@ func IsNaN(x float32) bool { return x != x }
 // IsInf reports whether x is an infinity of either sign.
 func IsInf(x float32) bool { return Abs(x) > math.MaxFloat32 }
 
-// Abs is [math.Abs] for float32.
-func Abs(x float32) float32 { return float32(math.Abs(float64(x))) }
+// Mod returns the remainder of x/y, exactly. It has the sign of x.
+func Mod(x, y float32) float32 {
+	a, b := Abs(x), Abs(y)
+	remainder := modNear(a, b)
+	if a > b*modReach {
+		remainder = modFar(a, b)
+	}
+	if a < b {
+		return x
+	}
+	return Copysign(remainder, x)
+}
 
-// Sqrt is [math.Sqrt] for float32.
-func Sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+// modReach is the greatest quotient that modNear accepts.
+const modReach = 0x1p23
 
-// Floor is [math.Floor] for float32.
-func Floor(x float32) float32 { return float32(math.Floor(float64(x))) }
+func modNear(a, b float32) float32 {
+	remainder := fma(-Trunc(a/b), b, a)
+	if remainder < 0 { // the division rounded up to an integer
+		return remainder + b
+	}
+	return remainder
+}
 
-// Ceil is [math.Ceil] for float32.
-func Ceil(x float32) float32 { return float32(math.Ceil(float64(x))) }
+// modFar is long division in base modReach.
+//
+//go:noinline
+func modFar(a, b float32) float32 {
+	if IsInf(a) || b == 0 {
+		return nan()
+	}
+	multiple := b
+	for a > multiple*modReach {
+		multiple *= modReach
+	}
+	for ; multiple >= b; multiple *= 1 / modReach {
+		a = modNear(a, multiple)
+	}
+	return a
+}
 
-// Trunc is [math.Trunc] for float32.
-func Trunc(x float32) float32 { return float32(math.Trunc(float64(x))) }
+const (
+	signBit      = 1 << 31
+	fractionBits = 23
+	exponentBias = 127
+)
 
-// Round is [math.Round] for float32.
-func Round(x float32) float32 { return float32(math.Round(float64(x))) }
+func inf() float32 { return math.Float32frombits(0x7f800000) }
+func nan() float32 { return math.Float32frombits(0x7fc00000) }
 
-// RoundToEven is [math.RoundToEven] for float32.
-func RoundToEven(x float32) float32 { return float32(math.RoundToEven(float64(x))) }
+func hasSignBit(x float32) bool { return int32(math.Float32bits(x)) < 0 }
 
-// Cbrt is [math.Cbrt] for float32.
-func Cbrt(x float32) float32 { return float32(math.Cbrt(float64(x))) }
+// nearestInt rounds x*factor, which must lie within ±2**22, to an integer. It
+// uses no rounding or conversion instruction, because GPUs issue those slowly.
+func nearestInt(x, factor float32) (float32, int32) {
+	const shift = 0x1.8p23 // around here, the last place is worth 1
+	shifted := x*factor + shift
+	return shifted - shift, int32(math.Float32bits(shifted) - math.Float32bits(shift))
+}
 
-// Exp is [math.Exp] for float32.
-func Exp(x float32) float32 { return float32(math.Exp(float64(x))) }
+// pow2 returns 2**k, for k from -126 to 127.
+func pow2(k int32) float32 { return math.Float32frombits(uint32(k+exponentBias) << fractionBits) }
 
-// Exp2 is [math.Exp2] for float32.
-func Exp2(x float32) float32 { return float32(math.Exp2(float64(x))) }
-
-// Expm1 is [math.Expm1] for float32.
-func Expm1(x float32) float32 { return float32(math.Expm1(float64(x))) }
-
-// Log is [math.Log] for float32.
-func Log(x float32) float32 { return float32(math.Log(float64(x))) }
-
-// Log2 is [math.Log2] for float32.
-func Log2(x float32) float32 { return float32(math.Log2(float64(x))) }
-
-// Log10 is [math.Log10] for float32.
-func Log10(x float32) float32 { return float32(math.Log10(float64(x))) }
-
-// Log1p is [math.Log1p] for float32.
-func Log1p(x float32) float32 { return float32(math.Log1p(float64(x))) }
-
-// Sin is [math.Sin] for float32.
-func Sin(x float32) float32 { return float32(math.Sin(float64(x))) }
-
-// Cos is [math.Cos] for float32.
-func Cos(x float32) float32 { return float32(math.Cos(float64(x))) }
-
-// Tan is [math.Tan] for float32.
-func Tan(x float32) float32 { return float32(math.Tan(float64(x))) }
-
-// Asin is [math.Asin] for float32.
-func Asin(x float32) float32 { return float32(math.Asin(float64(x))) }
-
-// Acos is [math.Acos] for float32.
-func Acos(x float32) float32 { return float32(math.Acos(float64(x))) }
-
-// Atan is [math.Atan] for float32.
-func Atan(x float32) float32 { return float32(math.Atan(float64(x))) }
-
-// Sinh is [math.Sinh] for float32.
-func Sinh(x float32) float32 { return float32(math.Sinh(float64(x))) }
-
-// Cosh is [math.Cosh] for float32.
-func Cosh(x float32) float32 { return float32(math.Cosh(float64(x))) }
-
-// Tanh is [math.Tanh] for float32.
-func Tanh(x float32) float32 { return float32(math.Tanh(float64(x))) }
-
-// Asinh is [math.Asinh] for float32.
-func Asinh(x float32) float32 { return float32(math.Asinh(float64(x))) }
-
-// Acosh is [math.Acosh] for float32.
-func Acosh(x float32) float32 { return float32(math.Acosh(float64(x))) }
-
-// Atanh is [math.Atanh] for float32.
-func Atanh(x float32) float32 { return float32(math.Atanh(float64(x))) }
-
-// Erf is [math.Erf] for float32.
-func Erf(x float32) float32 { return float32(math.Erf(float64(x))) }
-
-// Erfc is [math.Erfc] for float32.
-func Erfc(x float32) float32 { return float32(math.Erfc(float64(x))) }
-
-// Copysign is [math.Copysign] for float32.
-func Copysign(x, y float32) float32 { return float32(math.Copysign(float64(x), float64(y))) }
-
-// Mod is [math.Mod] for float32.
-func Mod(x, y float32) float32 { return float32(math.Mod(float64(x), float64(y))) }
-
-// Pow is [math.Pow] for float32.
-func Pow(x, y float32) float32 { return float32(math.Pow(float64(x), float64(y))) }
-
-// Atan2 is [math.Atan2] for float32.
-func Atan2(x, y float32) float32 { return float32(math.Atan2(float64(x), float64(y))) }
-
-// Hypot is [math.Hypot] for float32.
-func Hypot(x, y float32) float32 { return float32(math.Hypot(float64(x), float64(y))) }
+// scale returns m * 2**k, for twice the range of pow2. For m near 1, only the
+// second product can round.
+func scale(m float32, k int32) float32 { return m * pow2(k>>1) * pow2(k-k>>1) }
