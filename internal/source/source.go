@@ -63,13 +63,27 @@ func (s Set) Subdir(importPath string) (string, bool) {
 	if importPath == s.Path {
 		return ".", true
 	}
-	root := s.Path
-	if root == "main" {
+	return strings.CutPrefix(importPath, s.root()+"/")
+}
+
+// ImportPath returns the import path of the package in dir, if that is s's own
+// directory or one below it.
+func (s Set) ImportPath(dir string) (string, bool) {
+	if dir == s.Dir {
+		return s.Path, true
+	}
+	below, ok := strings.CutPrefix(dir, s.Dir+"/")
+	return s.root() + "/" + below, ok
+}
+
+// root returns the import path of s.Dir, which a program's symbols call "main".
+func (s Set) root() string {
+	if s.Path == "main" {
 		if info, ok := debug.ReadBuildInfo(); ok {
-			root = info.Path
+			return info.Path
 		}
 	}
-	return strings.CutPrefix(importPath, root+"/")
+	return s.Path
 }
 
 // SplitSymbol splits a function's run-time name, such as "a.com/b.F.func1",

@@ -25,6 +25,8 @@ type Value struct {
 	// Multiple is a power of two that divides a kernel parameter, or 0. For a
 	// pointer, that is its alignment.
 	Multiple int
+
+	depth int // how many constructs were open when a Builder made it
 }
 
 // An Instr is one instruction.

@@ -3,6 +3,7 @@ package ir
 import (
 	"fmt"
 	"path"
+	"slices"
 )
 
 // A Func is a body with parameters and results.
@@ -13,6 +14,23 @@ type Func struct {
 	// Outline keeps calls to the function as calls. Such a function takes and
 	// returns only numbers, and cannot fault outside the simulator.
 	Outline bool
+}
+
+// Outlined returns the functions that f still calls, directly or not, with
+// each after all that it calls.
+func Outlined(f *Func) []*Func {
+	var callees []*Func
+	var visit func(*Func)
+	visit = func(caller *Func) {
+		for in := range caller.Body.All() {
+			if in.Op == Call && !slices.Contains(callees, in.Callee) {
+				visit(in.Callee)
+				callees = append(callees, in.Callee)
+			}
+		}
+	}
+	visit(f)
+	return callees
 }
 
 // A Kernel is a function that a device launches.

@@ -42,6 +42,14 @@ func (t Type) IsFloat() bool { return t == F32 || t == F64 }
 // Unsigned returns the unsigned integer type of t's size.
 func (t Type) Unsigned() Type { return [...]Type{1: U8, 2: U16, 4: U32, 8: U64}[t.Size()] }
 
+// Limits returns the least and the greatest value of an integer type.
+func (t Type) Limits() (lowest int64, highest uint64) {
+	if t.IsSigned() {
+		return -1 << (t.Width() - 1), 1<<(t.Width()-1) - 1
+	}
+	return 0, 1<<t.Width() - 1
+}
+
 // Canonical returns the one 64-bit form of the t whose bytes are the low end of
 // bits: sign-extended if t is signed, 0 or 1 for Bool, else zero-extended.
 func (t Type) Canonical(bits uint64) uint64 {

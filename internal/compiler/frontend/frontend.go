@@ -1,0 +1,230 @@
+// Package frontend lowers Go source to IR, and refuses what lies outside the
+// kernel subset.
+//
+// It inlines every call as it goes. Type arguments and func values therefore
+// exist only here: the IR sees the numbers, and nothing that chose them.
+package frontend
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"sync"
+
+	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/compiler/loader"
+	"github.com/anywarp/anywarp/internal/source"
+)
+
+// A Spec says which kernel to lower, and what is fixed about it.
+type Spec struct {
+	Func     loader.Ref
+	Block    [3]int
+	WarpSize int
+	// Aligned promises that every slice parameter starts on a 16-byte boundary.
+	Aligned bool
+	// Args fixes parameters at compile time, by their position after the
+	// simt.Thread. Every func-typed parameter needs one.
+	Args map[int]Arg
+}
+
+// An Arg is a compile-time argument. One of its fields is set.
+type Arg struct {
+	Constant []uint64 // the bits of each number in it
+	Go       *loader.Ref
+	// IR takes the numbers of the Go parameters last. Any parameters before
+	// those become parameters of the kernel, in this one's place.
+	IR *ir.Func
+}
+
+// A session is the state that lowerings share, under one lock.
+type session struct {
+	*loader.Program
+	registrations int
+	outlined      map[*types.Func]*ir.Func
+	tables        map[*types.Var]*table
+	leafCache     map[types.Type][]leaf
+}
+
+var (
+	mu      sync.Mutex
+	current *session
+)
+
+// Kernel lowers a function whose first parameter is a simt.Thread.
+func Kernel(spec Spec) (*ir.Kernel, error) {
+	k := &ir.Kernel{Block: spec.Block}
+	err := lower(spec.Func, &k.Func, func(l *lowerer, kernel value, params *types.Tuple) {
+		l.kernel, l.warpSize = k, spec.WarpSize
+		if params.Len() == 0 || !isThread(params.At(0).Type()) || signatureOf(kernel).Results().Len() > 0 {
+			l.fail("a kernel takes a simt.Thread first, and returns nothing")
+		}
+		args := []value{{typ: params.At(0).Type()}}
+		for i := range params.Len() - 1 {
+			param := params.At(i + 1)
+			if arg, fixed := spec.Args[i]; fixed {
+				args = append(args, l.fixedArg(param.Type(), arg))
+			} else {
+				args = append(args, l.kernelParam(param, spec.Aligned))
+			}
+		}
+		kernel.call(args)
+		l.b.Return()
+	})
+	return k, err
+}
+
+// Func lowers a function that takes and returns only numbers.
+func Func(ref loader.Ref) (*ir.Func, error) {
+	f := &ir.Func{}
+	return f, lower(ref, f, func(l *lowerer, fn value, _ *types.Tuple) { l.wrap(f, fn) })
+}
+
+func lower(ref loader.Ref, f *ir.Func, build func(l *lowerer, fn value, params *types.Tuple)) (err error) {
+	mu.Lock()
+	defer mu.Unlock()
+	if sets := source.Sets(); current == nil || current.registrations != len(sets) {
+		current = &session{
+			Program:       loader.New(sets),
+			registrations: len(sets),
+			outlined:      map[*types.Func]*ir.Func{},
+			tables:        map[*types.Var]*table{},
+			leafCache:     map[types.Type][]leaf{},
+		}
+	}
+	found, err := current.Find(ref)
+	if err != nil {
+		return err
+	}
+	f.Name = found.Name
+	l := newLowerer(current, f)
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case *ir.Error:
+			err = failure
+		default:
+			err = &ir.Error{Pos: l.b.Pos, Message: fmt.Sprintf("internal compiler error, please report it: %v", failure)}
+		}
+	}()
+	fn := l.found(found)
+	build(l, fn, signatureOf(fn).Params())
+	l.checkTables()
+	return nil
+}
+
+// found returns the value of a function that the host named.
+func (l *lowerer) found(f *loader.Function) value {
+	if f.Object != nil {
+		l.b.Pos = l.Pos(f.Object.Pos())
+		return l.function(f.Object, f.TypeArgs)
+	}
+	l.b.Pos = l.Pos(f.Literal.Pos())
+	return l.literal(f.Literal, &frame{typeArgs: f.TypeArgs})
+}
+
+// wrap makes f the IR form of a Go function.
+func (l *lowerer) wrap(f *ir.Func, fn value) {
+	var args []value
+	for param := range signatureOf(fn).Params().Variables() {
+		args = append(args, l.fromLeaves(param.Type(), l.b.Param))
+	}
+	results := flatten(fn.call(args))
+	f.Results = ir.TypesOf(results)
+	l.b.Return(results...)
+}
+
+func (l *lowerer) kernelParam(param *types.Var, aligned bool) value {
+	t := param.Type()
+	slice, isSlice := t.Underlying().(*types.Slice)
+	if !isSlice {
+		l.requirePlain(t, "parameter "+param.Name())
+		return l.fromLeaves(t, l.b.Param)
+	}
+	l.requirePlain(slice.Elem(), "each element of parameter "+param.Name())
+	pointer, length := l.b.Param(ir.Ptr), l.b.Param(ir.I64)
+	if aligned {
+		pointer.Multiple = ir.AllocationAlign
+	}
+	return value{typ: t, leaves: []*ir.Value{pointer, length, length}}
+}
+
+func (l *lowerer) fixedArg(t types.Type, arg Arg) value {
+	switch {
+	case arg.Go != nil:
+		f, err := l.Find(*arg.Go)
+		if err != nil {
+			l.fail("%v", err)
+		}
+		return l.found(f)
+	case arg.IR != nil:
+		return l.bindIR(t, arg.IR)
+	}
+	bits := arg.Constant
+	return l.fromLeaves(t, func(t ir.Type) *ir.Value {
+		v := ir.Const(t, bits[0])
+		bits = bits[1:]
+		return v
+	})
+}
+
+func (l *lowerer) bindIR(t types.Type, f *ir.Func) value {
+	signature := t.Underlying().(*types.Signature)
+	var bound []*ir.Value
+	for _, param := range f.Body.Params[:len(f.Body.Params)-len(l.tupleLeaves(signature.Params()))] {
+		v := l.b.Param(param.Type)
+		v.Multiple = param.Multiple
+		bound = append(bound, v)
+	}
+	return value{typ: t, call: func(args []value) []value {
+		return l.unflatten(signature.Results(), l.b.Call(f, append(bound[:len(bound):len(bound)], flatten(args)...)...))
+	}}
+}
+
+// A lowerer builds one IR function.
+type lowerer struct {
+	*session
+	b        *ir.Builder
+	kernel   *ir.Kernel // nil in a function that is no kernel
+	warpSize int
+
+	*frame
+	callers    []*frame
+	calls      int // inlined so far
+	branching  int // loops and branches around the current point
+	reached    map[ast.Node]bool
+	usedTables map[*types.Var]ir.Pos
+	expanding  []*types.Named // the local types that substitute is inside
+}
+
+func newLowerer(s *session, f *ir.Func) *lowerer {
+	return &lowerer{
+		session:    s,
+		b:          ir.NewBuilder(f),
+		frame:      &frame{trusted: true},
+		reached:    map[ast.Node]bool{},
+		usedTables: map[*types.Var]ir.Pos{},
+	}
+}
+
+// at makes pos the place of new instructions and errors. Within a library that
+// a user called, the place stays that of the call.
+func (l *lowerer) at(pos token.Pos) {
+	if !l.frame.hidden {
+		l.b.Pos = l.Pos(pos)
+	}
+}
+
+// fail abandons the lowering.
+func (l *lowerer) fail(format string, args ...any) {
+	panic(&ir.Error{Pos: l.b.Pos, Message: fmt.Sprintf(format, args...)})
+}
+
+// refuse fails over something that Go allows and kernels do not.
+func (l *lowerer) refuse(what, hint string) { l.fail("kernels cannot use %s; %s", what, hint) }
+
+// check guards an operation that would make Go panic.
+func (l *lowerer) check(hazard ir.Hazard, ok, x, y *ir.Value) {
+	l.b.Check(&ir.Site{Hazard: hazard, Pos: l.b.Pos, Trusted: l.frame.trusted}, ok, x, y)
+}

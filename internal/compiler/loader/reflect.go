@@ -1,0 +1,85 @@
+package loader
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+)
+
+// unify reports whether a type in source could be a type at run time, and binds
+// the type parameters in it.
+func (p *Program) unify(t types.Type, actual reflect.Type, args TypeArgs) (matches bool, err error) {
+	u := unifier{program: p, args: args, seen: map[reflect.Type]bool{}}
+	return u.unify(t, actual), u.err
+}
+
+type unifier struct {
+	program *Program
+	args    TypeArgs
+	seen    map[reflect.Type]bool
+	err     error
+}
+
+func (u *unifier) unify(t types.Type, actual reflect.Type) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.TypeParam:
+		bound, err := u.program.typeFor(actual)
+		if err != nil {
+			u.err = err
+		}
+		u.args[t] = bound
+	case *types.Basic:
+		return t.Kind() == types.Invalid || types.Typ[t.Kind()].Name() == actual.Kind().String()
+	case *types.Named:
+		if t.TypeArgs().Len() > 0 && !u.seen[actual] {
+			u.seen[actual] = true
+			return u.unify(t.Underlying(), actual)
+		}
+	case *types.Slice:
+		return actual.Kind() == reflect.Slice && u.unify(t.Elem(), actual.Elem())
+	case *types.Pointer:
+		return actual.Kind() == reflect.Pointer && u.unify(t.Elem(), actual.Elem())
+	case *types.Array:
+		return actual.Kind() == reflect.Array && u.unify(t.Elem(), actual.Elem())
+	case *types.Struct:
+		return actual.Kind() == reflect.Struct &&
+			u.unifyAll(t.NumFields(), t.Field, actual.NumField(), func(i int) reflect.Type { return actual.Field(i).Type })
+	case *types.Signature:
+		return actual.Kind() == reflect.Func &&
+			u.unifyAll(t.Params().Len(), t.Params().At, actual.NumIn(), actual.In) &&
+			u.unifyAll(t.Results().Len(), t.Results().At, actual.NumOut(), actual.Out)
+	}
+	return true
+}
+
+func (u *unifier) unifyAll(n int, variable func(int) *types.Var, actualN int, actual func(int) reflect.Type) bool {
+	for i := range min(n, actualN) {
+		if !u.unify(variable(i).Type(), actual(i)) {
+			return false
+		}
+	}
+	return n == actualN
+}
+
+// typeFor returns the source form of a type argument.
+func (p *Program) typeFor(t reflect.Type) (types.Type, error) {
+	scope := types.Universe
+	switch {
+	case t.Kind() == reflect.Slice && t.Name() == "":
+		elem, err := p.typeFor(t.Elem())
+		return types.NewSlice(elem), err
+	case t.Kind() == reflect.Array && t.Name() == "":
+		elem, err := p.typeFor(t.Elem())
+		return types.NewArray(elem, int64(t.Len())), err
+	case t.PkgPath() != "":
+		imported, err := p.Import(t.PkgPath())
+		if err != nil {
+			return nil, fmt.Errorf("type argument %s: %w", t, err)
+		}
+		scope = imported.Scope()
+	}
+	if name, ok := scope.Lookup(t.Name()).(*types.TypeName); ok {
+		return name.Type(), nil
+	}
+	return nil, fmt.Errorf("type argument %s must be a built-in type, or a non-generic one at the top level of a registered file", t)
+}

@@ -1,0 +1,7 @@
+//go:build anywarp_device
+
+package iter
+
+type Seq[V any] func(yield func(V) bool)
+
+type Seq2[K, V any] func(yield func(K, V) bool)
