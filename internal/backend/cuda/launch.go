@@ -1,0 +1,101 @@
+//go:build !nogpu && (linux || windows) && (amd64 || arm64)
+
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/anywarp/anywarp/internal/backend"
+)
+
+// A launchFrame is what cuLaunchKernel reads, and is done with when it returns.
+// Each stream has one on the heap, where it stays put, so that a launch
+// allocates nothing.
+type launchFrame struct {
+	words     []uint64  // the kernel's parameters
+	addresses []uintptr // of each word
+	args      [11]uintptr
+}
+
+func (f *launchFrame) reserve(words int) {
+	if words <= len(f.words) {
+		return
+	}
+	f.words, f.addresses = make([]uint64, 2*words), make([]uintptr, 2*words)
+	for i := range f.words {
+		f.addresses[i] = uintptr(unsafe.Pointer(&f.words[i]))
+	}
+}
+
+func (s *stream) Launch(l *backend.Launch) (backend.Report, error) {
+	k, ok := l.Kernel.(*kernel)
+	if !ok || k.device != s.device {
+		return nil, errors.New("cuda: cannot launch a kernel that another device loaded")
+	}
+	report, err := s.launch(k, l.Grid, l.Args)
+	if err != nil {
+		return nil, fmt.Errorf("launching kernel %s: %w", k.ir.Name, err)
+	}
+	return report, nil
+}
+
+func (s *stream) launch(k *kernel, grid [3]int, args []backend.Arg) (backend.Report, error) {
+	d, frame, block := s.device, &s.frame, k.ir.Block
+	for axis, blocks := range grid {
+		// The driver would see only the low 32 bits.
+		if uint(blocks) > uint(d.info.GridBlocks[axis]) {
+			return nil, fmt.Errorf("cuda: a grid of %v blocks is not within the limit of %v", grid, d.info.GridBlocks)
+		}
+	}
+	if min(grid[0], grid[1], grid[2]) == 0 {
+		return nil, nil
+	}
+	if err := s.setParameters(k, args); err != nil {
+		return nil, err
+	}
+	frame.args = [...]uintptr{
+		k.handle,
+		uintptr(grid[0]), uintptr(grid[1]), uintptr(grid[2]),
+		uintptr(block[0]), uintptr(block[1]), uintptr(block[2]),
+		0, // bytes of dynamic shared memory
+		s.handle,
+		uintptr(unsafe.Pointer(&frame.addresses[0])),
+		0, // extra options
+	}
+	if len(k.ir.Sites) == 0 {
+		return nil, d.call(cuLaunchKernel, frame.args[:]...)
+	}
+
+	slot, err := d.takeFaultSlot(k.ir)
+	if err != nil {
+		return nil, err
+	}
+	frame.words[len(args)] = uint64(slot.address)
+	if err := d.call(cuLaunchKernel, frame.args[:]...); err != nil {
+		d.faultSlots.put(slot)
+		return nil, err
+	}
+	return slot.report, nil
+}
+
+// setParameters fills the frame's words, and leaves room for one more.
+func (s *stream) setParameters(k *kernel, args []backend.Arg) error {
+	if want := len(k.ir.Body.Params); len(args) != want {
+		return fmt.Errorf("cuda: got %d flattened arguments, want %d", len(args), want)
+	}
+	s.frame.reserve(len(args) + 1)
+	for i := range args {
+		word := args[i].Bits
+		if args[i].Memory != nil {
+			address, err := s.device.address(args[i].Span)
+			if err != nil {
+				return err
+			}
+			word = uint64(address)
+		}
+		s.frame.words[i] = word
+	}
+	return nil
+}

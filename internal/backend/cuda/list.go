@@ -1,0 +1,97 @@
+//go:build !nogpu && (linux || windows) && (amd64 || arm64)
+
+package cuda
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"sync"
+	"unsafe"
+
+	"github.com/anywarp/anywarp/internal/backend"
+)
+
+var systemDriver = sync.OnceValues(func() (*driver, error) { return loadDriver(libraryNames) })
+
+// Devices lists the GPUs in the driver's order, and creates no context. The
+// error wraps [backend.ErrAbsent] only if there is no GPU to be had.
+func Devices() ([]backend.Device, error) {
+	m := machine{root: os.DirFS("/")}
+	m.visible, m.filtered = os.LookupEnv(visibleDevices)
+	return m.devices(systemDriver)
+}
+
+func (m machine) devices(load func() (*driver, error)) ([]backend.Device, error) {
+	// This comes first so that it is also the way round a broken driver.
+	if m.hidesAll() {
+		return nil, m.hidden()
+	}
+	d, err := load()
+	if err != nil {
+		return nil, m.diagnose(err)
+	}
+	devices, err := d.devices()
+	if err != nil {
+		return nil, m.diagnose(err)
+	}
+	return devices, nil
+}
+
+func (d *driver) devices() ([]backend.Device, error) {
+	var count int32
+	if err := d.call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count))); err != nil {
+		return nil, err
+	}
+	if count == 0 {
+		return nil, d.failure(cuDeviceGetCount, noDevice)
+	}
+	devices := make([]backend.Device, count)
+	for i := range devices {
+		gpu, err := d.device(i)
+		if err != nil {
+			return nil, fmt.Errorf("GPU %d: %w", i, err)
+		}
+		devices[i] = gpu
+	}
+	return devices, nil
+}
+
+func (d *driver) device(ordinal int) (*device, error) {
+	var handle, version int32
+	if err := d.call(cuDeviceGet, uintptr(unsafe.Pointer(&handle)), uintptr(ordinal)); err != nil {
+		return nil, err
+	}
+	var name [256]byte
+	var memory int64
+	err := cmp.Or(
+		d.call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version))),
+		d.call(cuDeviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(handle)),
+		d.call(cuDeviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(handle)),
+	)
+	attribute := func(which uintptr) int {
+		var value int32
+		err = cmp.Or(err, d.call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(&value)), which, uintptr(handle)))
+		return int(value)
+	}
+	sm := 10*attribute(capabilityMajor) + attribute(capabilityMinor)
+	info := backend.Info{
+		Backend: "cuda",
+		Kind:    "gpu",
+		Name:    fromC(name[:]),
+		Arch:    fmt.Sprintf("sm_%d", sm),
+		Driver:  fmt.Sprintf("CUDA %d.%d", version/1000, version%1000/10),
+
+		WarpSize:     attribute(warpSize),
+		Units:        attribute(multiprocessors),
+		UnitThreads:  attribute(maxUnitThreads),
+		BlockThreads: attribute(maxBlockThreads),
+		GridBlocks:   [3]int{attribute(maxGridX), attribute(maxGridY), attribute(maxGridZ)},
+		SharedBytes:  attribute(maxSharedBytes),
+		Memory:       memory,
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &device{driver: d, handle: handle, sm: sm, info: info}, nil
+}

@@ -1,0 +1,70 @@
+//go:build !nogpu && (linux || windows) && (amd64 || arm64)
+
+package cuda
+
+import (
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/compiler/ptx"
+)
+
+// A kernel's module stays loaded until the process ends.
+type kernel struct {
+	device *device
+	ir     *ir.Kernel
+	handle uintptr
+}
+
+func (d *device) Load(p backend.Program) (backend.Kernel, error) {
+	text, err := ptx.Emit(p.IR, d.sm)
+	if err != nil {
+		return nil, err
+	}
+	k, err := d.loadPTX(p.IR, text, ptx.EntryName(p.IR))
+	if err != nil {
+		return nil, fmt.Errorf("loading kernel %s for %s: %w", p.IR.Name, d.info.Arch, err)
+	}
+	return k, nil
+}
+
+func (d *device) loadPTX(source *ir.Kernel, text, entry string) (*kernel, error) {
+	module, err := d.compile(text)
+	if err != nil {
+		return nil, err
+	}
+	k := &kernel{device: d, ir: source}
+	if err := d.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.handle)), module, uintptr(unsafe.Pointer(toC(entry)))); err != nil {
+		_ = d.call(cuModuleUnload, module) // the first error is the one that matters
+		return nil, err
+	}
+	return k, nil
+}
+
+func (d *device) compile(text string) (module uintptr, err error) {
+	log := make([]byte, 16<<10)
+	var pinner runtime.Pinner // the log's address travels inside an array
+	pinner.Pin(&log[0])
+	defer pinner.Unpin()
+
+	options := [...]int32{jitErrorLog, jitErrorLogSize}
+	values := [...]uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log))}
+	err = d.call(cuModuleLoadDataEx, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(toC(text))),
+		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
+	if err == nil {
+		return module, nil
+	}
+	switch resultOf(err) {
+	case ptxTooNew:
+		err = fmt.Errorf("%w; update the driver, which supports only %s", err, d.info.Driver)
+	case noCompiler:
+		err = fmt.Errorf("%w; install libnvidia-ptxjitcompiler, which is part of the driver", err)
+	}
+	if complaints := fromC(log); complaints != "" {
+		err = fmt.Errorf("%w\n%s", err, complaints)
+	}
+	return 0, err
+}
