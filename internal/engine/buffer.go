@@ -105,8 +105,7 @@ func (d *Device) attach(b *Buffer, block *pool.Block) {
 	a.write = use{s, block.Inherited.Number}
 	if !b.internal {
 		a.counted = int64(block.Size)
-		d.stats.InUse += a.counted
-		d.stats.Peak = max(d.stats.Peak, d.stats.InUse)
+		d.count(a.counted)
 	}
 }
 
@@ -126,8 +125,7 @@ func (d *Device) release(a *allocation) {
 			uses = append(uses, pool.Use{Timeline: &u.stream.timeline, Number: u.number})
 		}
 		d.pool.Put(a.block, uses)
-		d.stats.InUse -= a.counted
-		d.pressure.freed(d.stats.InUse)
+		d.count(-a.counted)
 	}
 	clear(a.reads)
 	*a = allocation{reads: a.reads[:0]}

@@ -23,6 +23,9 @@ type Device struct {
 
 	kernels    kernelCache
 	collecting sync.Mutex // lets goroutines that run short together share a collection
+	// growing is shared while segments come and go. An allocation on a full device
+	// takes it alone, so as not to mistake memory in transit for memory in use.
+	growing sync.RWMutex
 
 	mu          sync.Mutex
 	pool        pool.Pool

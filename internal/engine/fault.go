@@ -125,9 +125,12 @@ func (s *stream) conclude(o *outcome) {
 	s.staleCounters.Store(true)
 	s.device.mu.Lock()
 	defer s.device.mu.Unlock()
-	if s.fault == nil || s.fault.reported && !f.reported {
+	switch {
+	case f != o.fault && o.fault.origin.stream == s:
+		// It follows from an earlier fault of this queue, which speaks for both.
+	case s.fault == nil || s.fault.reported && !f.reported:
 		s.fault = f
-	} else if f == o.own {
+	case f == o.own:
 		f.hiddenBy = s.fault
 	}
 }

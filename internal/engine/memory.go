@@ -4,40 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"runtime/metrics"
-	"time"
 
 	"github.com/anywarp/anywarp/internal/pool"
 )
 
-const (
-	// maxHeadroom bounds the memory that may be forgotten before it is worth a
-	// collection, on a device where little is live.
-	maxHeadroom = 1 << 30
-	// maxRecoveries bounds the attempts of an allocation that keeps losing the
-	// memory that it recovers to other goroutines.
-	maxRecoveries = 32
-	// cleanupPatience bounds the wait for cleanups, since a slow one from another
-	// package can hold them all up.
-	cleanupPatience = time.Second
-)
-
-// pressure decides when to look for forgotten buffers. Go's collector sees only
-// their few bytes of heap, and left alone may never run.
-type pressure struct {
-	live        int64 // the fewest bytes in use since the last collection
-	collections uint64
-	frees       uint64
-}
-
-func (p *pressure) freed(inUse int64) {
-	p.frees++
-	p.live = min(p.live, inUse)
-}
-
-// high follows the collector's own rule: collect when use has doubled.
-func (p *pressure) high(inUse, headroom int64) bool { return inUse-p.live > max(p.live, headroom) }
+// maxRecoveries bounds the attempts of an allocation that keeps losing the
+// memory that it recovers to other goroutines.
+const maxRecoveries = 32
 
 // capacity returns the most that the pool may reserve. The engine enforces it
 // because a system that overcommits would grant more, and kill the process later.
@@ -54,37 +27,44 @@ func (d *Device) obtain(s *stream, bytes int) (*pool.Block, error) {
 	if block := d.reuse(s, bytes); block != nil {
 		return block, nil
 	}
-
-	d.mu.Lock()
-	before, stats := d.pressure, d.stats
-	d.mu.Unlock()
-	if before.high(stats.InUse, min(d.capacity()/8, maxHeadroom)) {
-		d.collect(before.collections)
-	}
+	d.collectIf(d.underPressure)
 	for _, other := range d.openStreams() {
 		other.poll()
 	}
 	// A large cache that cannot serve this request is of the wrong shapes.
-	trim := stats.Reserved-stats.InUse > d.capacity()/4
-	block, err := d.reuseOrGrow(s, bytes, trim)
-	if !errors.Is(err, ErrOutOfMemory) {
-		return block, err
+	stats := d.Stats()
+	d.growing.RLock()
+	block, err := d.reuseOrGrow(s, bytes, stats.Reserved-stats.InUse > d.capacity()/4)
+	d.growing.RUnlock()
+	if errors.Is(err, ErrOutOfMemory) {
+		return d.reclaim(s, bytes)
 	}
+	return block, err
+}
 
-	d.drain()
+// reclaim finds a block on a full device, among those that running work holds
+// and then among those that the program has forgotten.
+func (d *Device) reclaim(s *stream, bytes int) (*pool.Block, error) {
+	var before pressure
 	for attempt := 0; ; attempt++ {
-		if block, err = d.reuseOrGrow(s, bytes, true); !errors.Is(err, ErrOutOfMemory) {
+		d.drain()
+		d.growing.Lock()
+		block, err := d.reuseOrGrow(s, bytes, true)
+		now, _ := d.gauge()
+		d.growing.Unlock()
+		if !errors.Is(err, ErrOutOfMemory) {
 			return block, err
 		}
-		d.mu.Lock()
-		now := d.pressure
-		d.mu.Unlock()
-		if attempt > 0 && now.frees == before.frees || attempt == maxRecoveries {
+
+		hopeless := now.changes == before.changes || now.live+int64(bytes) > d.capacity()
+		if attempt > 0 && hopeless || attempt == maxRecoveries {
 			return nil, d.outOfMemory(bytes)
 		}
 		before = now
-		d.collect(now.collections)
-		d.drain()
+		d.collectIf(func() bool {
+			latest, _ := d.gauge()
+			return latest.collections == before.collections
+		})
 	}
 }
 
@@ -153,36 +133,6 @@ func (d *Device) trim() error {
 func (d *Device) drain() {
 	for _, s := range d.openStreams() {
 		_ = s.wait(s.submitted.Load()) // a stream keeps its failure for its own user
-	}
-}
-
-// collect frees forgotten buffers, unless another goroutine has done so since
-// the caller saw the count of collections.
-func (d *Device) collect(seen uint64) {
-	d.collecting.Lock()
-	defer d.collecting.Unlock()
-	if d.pressure.collections != seen { // written only under both locks
-		return
-	}
-	runtime.GC()
-	awaitCleanups()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.pressure.collections++
-	d.pressure.live = d.stats.InUse
-}
-
-// awaitCleanups waits for the cleanups that are queued to run.
-func awaitCleanups() {
-	count := func(name string) uint64 {
-		sample := []metrics.Sample{{Name: name}}
-		metrics.Read(sample)
-		return sample[0].Value.Uint64()
-	}
-	queued := count("/gc/cleanups/queued:cleanups")
-	deadline := time.Now().Add(cleanupPatience)
-	for count("/gc/cleanups/executed:cleanups") < queued && time.Now().Before(deadline) {
-		time.Sleep(20 * time.Microsecond)
 	}
 }
 

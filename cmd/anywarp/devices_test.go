@@ -1,0 +1,105 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/catalog"
+	"github.com/anywarp/anywarp/internal/engine"
+)
+
+type fakeCard struct{ backend.Device }
+
+func (fakeCard) Info() backend.Info {
+	return backend.Info{
+		Backend: "card", Kind: "gpu", Name: "Big Card", Arch: "v9", Driver: "12.8", WarpSize: 64, Memory: 80 << 30,
+		Units: 132, UnitThreads: 2048, BlockThreads: 1024, GridBlocks: [3]int{9, 8, 7}, SharedBytes: 48 << 10,
+	}
+}
+
+type fakeCatalog struct{}
+
+func (fakeCatalog) List() ([]*engine.Device, []catalog.Missing) {
+	return []*engine.Device{engine.NewDevice(fakeCard{}, "card:gpu:0")}, []catalog.Missing{
+		{Backend: "gone", Reason: fmt.Errorf("gone: %w: no driver", backend.ErrAbsent)},
+		{Backend: "sick", Reason: errors.New("driver mismatch")},
+	}
+}
+
+func run(cmd *cobra.Command, args ...string) (string, error) {
+	var out strings.Builder
+	cmd.SetOut(&out)
+	cmd.SetArgs(append([]string{}, args...)) // nil would stand for os.Args
+	err := cmd.Execute()
+	return out.String(), err
+}
+
+func TestDevicesOutput(t *testing.T) {
+	const missing = `
+MISSING  REASON
+gone     not present: no driver
+sick     present but unusable: driver mismatch
+`
+	for flags, want := range map[string]string{
+		"": `FILTER      NAME      ARCH  WARP  MEMORY
+card:gpu:0  Big Card  v9    64    80.0 GiB
+` + missing,
+		"--full": `card:gpu:0
+  Name                     Big Card
+  Architecture             v9
+  Driver                   12.8
+  Warp size                64
+  Memory                   80.0 GiB
+  Units                    132
+  Threads per unit         2048
+  Threads per block        1024
+  Blocks per grid          9 x 8 x 7
+  Shared memory per block  48.0 KiB
+` + missing,
+		"--json": `{"devices":[{"filter":"card:gpu:0","backend":"card","kind":"gpu","name":"Big Card","arch":"v9",` +
+			`"driver":"12.8","warp_size":64,"memory_bytes":85899345920,"units":132,"max_unit_threads":2048,` +
+			`"max_block_threads":1024,"max_grid_blocks":[9,8,7],"max_shared_bytes":49152}],"missing":[` +
+			`{"backend":"gone","reason":"not present: no driver","unusable":false},` +
+			`{"backend":"sick","reason":"driver mismatch","unusable":true}]}`,
+	} {
+		got, err := run(newDevicesCommand(fakeCatalog{}), strings.Fields(flags)...)
+		if err == nil && flags == "--json" {
+			var compact []byte
+			compact, err = json.Marshal(json.RawMessage(got))
+			got = string(compact)
+		}
+		if got != want || err != nil {
+			t.Errorf("devices %s: error %v, and output\n%s\nwant\n%s", flags, err, got, want)
+		}
+	}
+}
+
+func TestDevicesFindsTheHost(t *testing.T) {
+	out, err := run(newCommand(), "devices", "--json")
+	var found inventory
+	if err := errors.Join(err, json.Unmarshal([]byte(out), &found)); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(found.Devices, func(d foundDevice) bool { return d.Filter == "host:cpu:0" && d.Memory > 0 }) {
+		t.Errorf("no host in %s", out)
+	}
+}
+
+func TestBadUsage(t *testing.T) {
+	for args, want := range map[string]string{
+		"devices --fill": "anywarp devices --help",
+		"devices gpu":    `"gpu"`,
+		"devcies":        "Did you mean",
+	} {
+		if _, err := run(newCommand(), strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got error %v, want one that says %s", args, err, want)
+		}
+	}
+}
