@@ -37,16 +37,10 @@ type vectorKernel func(out unsafe.Pointer, x, y, z Source, n int) int
 func (k *Kernel) prefer(fast vectorKernel, block int) {
 	slow := *k
 	*k = func(out unsafe.Pointer, x, y, z Source, n int) {
-		if n < block {
+		if n >= block {
+			fast(out, x, y, z, n)
+		} else {
 			slow(out, x, y, z, n)
-			return
-		}
-		for done := fast(out, x, y, z, n); done < n; {
-			end := min(done+block, n)
-			slow(skipFloats(out, done), x.skipFloats(done), y.skipFloats(done), z, end-done)
-			if done = end; n-done >= block {
-				done += fast(skipFloats(out, done), x.skipFloats(done), y.skipFloats(done), z, n-done)
-			}
 		}
 	}
 }
@@ -72,9 +66,3 @@ func (f *Find) prefer(fast Find, lanes int) {
 		}
 	}
 }
-
-func skipFloats(data unsafe.Pointer, n int) unsafe.Pointer {
-	return unsafe.Pointer(element[float32](data, n))
-}
-
-func (s Source) skipFloats(n int) Source { return Source{skipFloats(s.Data, n&s.Mask), s.Mask} }

@@ -203,6 +203,31 @@ func addAVX2(s *Set) {
 	s.kernels[dtype.Bool][formula.Or].prefer(orBoolAVX2, 64)
 	s.kernels[dtype.Bool][formula.Xor].prefer(xorBoolAVX2, 64)
 	s.kernels[dtype.Bool][formula.Not].prefer(notBoolAVX2, 64)
+	s.kernels[dtype.Float32][formula.Pow].replace(powFloat32AVX2, 8, 2)
+	s.kernels[dtype.Float32][formula.Atan2].replace(atan2Float32AVX2, 16, 2)
+	s.kernels[dtype.Float32][formula.Hypot].replace(hypotFloat32AVX2, 8, 2)
+	s.kernels[dtype.Float32][formula.Cbrt].replace(cbrtFloat32AVX2, 8, 1)
+	s.kernels[dtype.Float32][formula.Exp].replace(expFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Exp2].replace(exp2Float32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Expm1].replace(expm1Float32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Log].replace(logFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Log2].replace(log2Float32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Log10].replace(log10Float32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Log1p].replace(log1pFloat32AVX2, 8, 1)
+	s.kernels[dtype.Float32][formula.Sin].replace(sinFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Cos].replace(cosFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Tan].replace(tanFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Asin].replace(asinFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Acos].replace(acosFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Atan].replace(atanFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Sinh].replace(sinhFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Cosh].replace(coshFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Tanh].replace(tanhFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Asinh].replace(asinhFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Acosh].replace(acoshFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Atanh].replace(atanhFloat32AVX2, 8, 1)
+	s.kernels[dtype.Float32][formula.Erf].replace(erfFloat32AVX2, 16, 1)
+	s.kernels[dtype.Float32][formula.Erfc].replace(erfcFloat32AVX2, 8, 1)
 	s.folds[dtype.Float32][formula.Sum].prefer(foldSumFloat32AVX2, 8)
 	s.folds[dtype.Float32][formula.Mean].prefer(foldMeanFloat32AVX2, 8)
 	s.folds[dtype.Float32][formula.Min].prefer(foldMinFloat32AVX2, 8)
@@ -707,6 +732,81 @@ func xorBoolAVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
 
 //go:noescape
 func notBoolAVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func powFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func atan2Float32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func hypotFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func cbrtFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func expFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func exp2Float32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func expm1Float32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func logFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func log2Float32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func log10Float32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func log1pFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func sinFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func cosFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func tanFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func asinFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func acosFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func atanFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func sinhFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func coshFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func tanhFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func asinhFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func acoshFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func atanhFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func erfFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func erfcFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
 
 //go:noescape
 func foldSumFloat32AVX2(out, x unsafe.Pointer, rows, n int)

@@ -205,6 +205,31 @@ func addAVX512(s *Set) {
 	s.kernels[dtype.Bool][formula.Or].prefer(orBoolAVX512, 128)
 	s.kernels[dtype.Bool][formula.Xor].prefer(xorBoolAVX512, 128)
 	s.kernels[dtype.Bool][formula.Not].prefer(notBoolAVX512, 128)
+	s.kernels[dtype.Float32][formula.Pow].replace(powFloat32AVX512, 16, 2)
+	s.kernels[dtype.Float32][formula.Atan2].replace(atan2Float32AVX512, 32, 2)
+	s.kernels[dtype.Float32][formula.Hypot].replace(hypotFloat32AVX512, 32, 2)
+	s.kernels[dtype.Float32][formula.Cbrt].replace(cbrtFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Exp].replace(expFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Exp2].replace(exp2Float32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Expm1].replace(expm1Float32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Log].replace(logFloat32AVX512, 16, 1)
+	s.kernels[dtype.Float32][formula.Log2].replace(log2Float32AVX512, 16, 1)
+	s.kernels[dtype.Float32][formula.Log10].replace(log10Float32AVX512, 16, 1)
+	s.kernels[dtype.Float32][formula.Log1p].replace(log1pFloat32AVX512, 16, 1)
+	s.kernels[dtype.Float32][formula.Sin].replace(sinFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Cos].replace(cosFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Tan].replace(tanFloat32AVX512, 16, 1)
+	s.kernels[dtype.Float32][formula.Asin].replace(asinFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Acos].replace(acosFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Atan].replace(atanFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Sinh].replace(sinhFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Cosh].replace(coshFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Tanh].replace(tanhFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Asinh].replace(asinhFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Acosh].replace(acoshFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Atanh].replace(atanhFloat32AVX512, 16, 1)
+	s.kernels[dtype.Float32][formula.Erf].replace(erfFloat32AVX512, 32, 1)
+	s.kernels[dtype.Float32][formula.Erfc].replace(erfcFloat32AVX512, 32, 1)
 	s.folds[dtype.Float32][formula.Sum].prefer(foldSumFloat32AVX512, 16)
 	s.folds[dtype.Float32][formula.Mean].prefer(foldMeanFloat32AVX512, 16)
 	s.folds[dtype.Float32][formula.Min].prefer(foldMinFloat32AVX512, 16)
@@ -709,6 +734,81 @@ func xorBoolAVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
 
 //go:noescape
 func notBoolAVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func powFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func atan2Float32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func hypotFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func cbrtFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func expFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func exp2Float32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func expm1Float32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func logFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func log2Float32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func log10Float32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func log1pFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func sinFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func cosFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func tanFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func asinFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func acosFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func atanFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func sinhFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func coshFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func tanhFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func asinhFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func acoshFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func atanhFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func erfFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func erfcFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
 
 //go:noescape
 func foldSumFloat32AVX512(out, x unsafe.Pointer, rows, n int)

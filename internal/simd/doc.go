@@ -2,9 +2,10 @@
 // rows, and copies.
 //
 // Every loop exists in Go. A [Set] starts from those, and replaces what it can
-// with assembly for one kind of processor. An elementwise kernel gives the same
-// bits in every Set, NaN payloads apart; a float sum may group its terms
-// differently.
+// with assembly for one kind of processor. The Sets give the same bits, NaN
+// payloads apart, with two exceptions: a float sum may group its terms
+// differently, and the float32 functions fuse multiply-adds in assembly, as they
+// do on a GPU.
 //
 // The assembly is written by the program in gen, which is a module of its own
 // so that users do not depend on avo. It translates the float32 functions of

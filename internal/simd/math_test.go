@@ -6,80 +6,106 @@ import (
 
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
-	"github.com/anywarp/anywarp/simt"
 )
 
+// Package simt holds each function to its own bound. These only have to tell a
+// right translation from a wrong one.
 var functions = []struct {
-	op     formula.Op
-	single func(float32) float32
-	double func(float64) float64
+	op   formula.Op
+	want func(float64) float64
+	ulps float64
 }{
-	{formula.Abs, simt.Abs, math.Abs},
-	{formula.Floor, simt.Floor, math.Floor},
-	{formula.Ceil, simt.Ceil, math.Ceil},
-	{formula.Trunc, simt.Trunc, math.Trunc},
-	{formula.RoundToEven, simt.RoundToEven, math.RoundToEven},
-	{formula.Sqrt, simt.Sqrt, math.Sqrt},
-	{formula.Cbrt, simt.Cbrt, math.Cbrt},
-	{formula.Exp, simt.Exp, math.Exp},
-	{formula.Exp2, simt.Exp2, math.Exp2},
-	{formula.Expm1, simt.Expm1, math.Expm1},
-	{formula.Log, simt.Log, math.Log},
-	{formula.Log2, simt.Log2, math.Log2},
-	{formula.Log10, simt.Log10, math.Log10},
-	{formula.Log1p, simt.Log1p, math.Log1p},
-	{formula.Sin, simt.Sin, math.Sin},
-	{formula.Cos, simt.Cos, math.Cos},
-	{formula.Tan, simt.Tan, math.Tan},
-	{formula.Asin, simt.Asin, math.Asin},
-	{formula.Acos, simt.Acos, math.Acos},
-	{formula.Atan, simt.Atan, math.Atan},
-	{formula.Sinh, simt.Sinh, math.Sinh},
-	{formula.Cosh, simt.Cosh, math.Cosh},
-	{formula.Tanh, simt.Tanh, math.Tanh},
-	{formula.Asinh, simt.Asinh, math.Asinh},
-	{formula.Acosh, simt.Acosh, math.Acosh},
-	{formula.Atanh, simt.Atanh, math.Atanh},
-	{formula.Erf, simt.Erf, math.Erf},
-	{formula.Erfc, simt.Erfc, math.Erfc},
+	{formula.Abs, math.Abs, 0},
+	{formula.Floor, math.Floor, 0},
+	{formula.Ceil, math.Ceil, 0},
+	{formula.Trunc, math.Trunc, 0},
+	{formula.RoundToEven, math.RoundToEven, 0},
+	{formula.Sqrt, math.Sqrt, 0.5},
+	{formula.Cbrt, math.Cbrt, 4},
+	{formula.Exp, math.Exp, 4},
+	{formula.Exp2, math.Exp2, 4},
+	{formula.Expm1, math.Expm1, 4},
+	{formula.Log, math.Log, 4},
+	{formula.Log2, math.Log2, 4},
+	{formula.Log10, math.Log10, 4},
+	{formula.Log1p, math.Log1p, 4},
+	{formula.Sin, math.Sin, 4},
+	{formula.Cos, math.Cos, 4},
+	{formula.Tan, math.Tan, 4},
+	{formula.Asin, math.Asin, 4},
+	{formula.Acos, math.Acos, 4},
+	{formula.Atan, math.Atan, 4},
+	{formula.Sinh, math.Sinh, 4},
+	{formula.Cosh, math.Cosh, 4},
+	{formula.Tanh, math.Tanh, 4},
+	{formula.Asinh, math.Asinh, 4},
+	{formula.Acosh, math.Acosh, 4},
+	{formula.Atanh, math.Atanh, 4},
+	{formula.Erf, math.Erf, 4},
+	{formula.Erfc, math.Erfc, 4},
 }
 
+var functionsOfTwo = []struct {
+	op   formula.Op
+	want func(x, y float64) float64
+	ulps float64
+}{
+	{formula.Pow, math.Pow, 4},
+	{formula.Atan2, math.Atan2, 4},
+	{formula.Hypot, math.Hypot, 4},
+	{formula.Copysign, math.Copysign, 0},
+}
+
+// alone applies a float32 kernel to one element.
+func alone(s *Set, op formula.Op, x, y float32) float32 {
+	v := []float32{x, y}
+	s.Kernel(op, dtype.Float32)(address(v), Packed(address(v)), Packed(address(v[1:])), Source{}, 1)
+	return v[0]
+}
+
+// A float32 result must not depend on where the element lies, or on whether its
+// neighbours need a slow path.
 func TestFunctions(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set) {
 		for _, f := range functions {
-			check1(t, s, f.op, f.single)
-			check1(t, s, f.op, f.double)
+			check1(t, s, f.op, f.want)
+			check1(t, s, f.op, func(x float32) float32 { return alone(s, f.op, x, 0) })
 		}
-		check2(t, s, formula.Pow, simt.Pow)
-		check2(t, s, formula.Pow, math.Pow)
-		check2(t, s, formula.Atan2, simt.Atan2)
-		check2(t, s, formula.Atan2, math.Atan2)
-		check2(t, s, formula.Hypot, simt.Hypot)
-		check2(t, s, formula.Hypot, math.Hypot)
-		check2(t, s, formula.Copysign, simt.Copysign)
-		check2(t, s, formula.Copysign, math.Copysign)
+		for _, f := range functionsOfTwo {
+			check2(t, s, f.op, f.want)
+			check2(t, s, f.op, func(x, y float32) float32 { return alone(s, f.op, x, y) })
+		}
 	})
 }
 
-// The assembly is a translation of package simt, and must agree with it to the
-// bit. A failure here most likely means that simt has changed: run go generate.
-func TestFloat32FunctionsAcrossTheirRange(t *testing.T) {
-	const n = 1 << 16
-	x, got := make([]float32, n), make([]float32, n)
-	for i := range x {
-		x[i] = math.Float32frombits(uint32(i) * (1<<32/n + 1))
-	}
+func TestFloat32FunctionsAreAccurate(t *testing.T) {
+	const n = 1 << 15
+	r := newRand()
+	x, y, got := samples[float32](r, n), samples[float32](r, n), make([]float32, n)
 	eachSet(t, func(t *testing.T, s *Set) {
-		for _, f := range functions {
-			s.Kernel(f.op, dtype.Float32)(address(got), Packed(address(x)), Source{}, Source{}, n)
+		check := func(op formula.Op, ulps float64, want func(x, y float64) float64) {
+			s.Kernel(op, dtype.Float32)(address(got), Packed(address(x)), Packed(address(y)), Source{}, n)
 			for i := range x {
-				if want := f.single(x[i]); !same(got[i], want) {
-					t.Errorf("%v(%v) = %v, want %v", f.op, x[i], got[i], want)
-					break
+				if want := want(float64(x[i]), float64(y[i])); !within(got[i], want, ulps) {
+					t.Errorf("%v(%v, %v) = %v, want %v", op, x[i], y[i], got[i], want)
+					return
 				}
 			}
 		}
+		for _, f := range functions {
+			check(f.op, f.ulps, func(x, _ float64) float64 { return f.want(x) })
+		}
+		for _, f := range functionsOfTwo {
+			check(f.op, f.ulps, f.want)
+		}
 	})
+}
+
+func within(got float32, want, ulps float64) bool {
+	if rounded := float32(want); same(got, rounded) || want == 0 || math.IsInf(float64(rounded), 0) {
+		return same(got, rounded)
+	}
+	return math.Abs(float64(got)-want) <= ulps*math.Ldexp(1, max(math.Ilogb(want), -126)-23)
 }
 
 func BenchmarkFloat32Functions(b *testing.B) {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
@@ -19,31 +20,39 @@ type kernel struct {
 	params []*ir.Value
 	result *ir.Value
 	bail   *ir.Value // if not nil, true for an element that Go must compute
+
+	// An inexact kernel fuses multiply-adds where native Go may not.
+	inexact bool
 }
 
 const kernelSignature = "(out unsafe.Pointer, x, y, z Source, n int) (done int)"
 
-// kernels adds each loop, working on as many vectors at once as there are
-// registers for. That hides the latency of a long chain, and the cost of the
-// loop around a short one. Package simd's SplatBytes allows for four.
 func (o *output) kernels(kernels []kernel) {
 	for _, k := range kernels {
-		size, order := k.laneSize(), k.schedule()
-		ways := 4
-		if size < 4 || len(order) > 8 {
-			ways = 2
+		name, block := o.kernel(k)
+		for _, slot := range k.slots {
+			if k.inexact {
+				o.install("s.%s.replace(%s, %d, %d)", slot, name, block, len(k.params))
+			} else {
+				o.install("s.%s.prefer(%s, %d)", slot, name, block)
+			}
 		}
-		for {
-			name, err := o.function(k.name, kernelSignature, size, func(a *assembler) { a.loop(k, order, ways) })
-			if err != nil && ways > 1 {
-				ways /= 2
-				continue
-			}
+	}
+}
+
+// kernel adds a loop that works on as many vectors at once as there are
+// registers for. That hides the latency of a long chain, and the cost of the
+// loop around a short one. Package simd's SplatBytes allows for four.
+func (o *output) kernel(k kernel) (name string, block int) {
+	size, order, ways := k.laneSize(), k.schedule(), 4
+	if size < 4 || len(order) > 8 {
+		ways = 2
+	}
+	for ; ; ways /= 2 {
+		name, err := o.function(k.name, kernelSignature, size, func(a *assembler) { a.loop(k, order, ways) })
+		if err == nil || ways == 1 {
 			o.err = errors.Join(o.err, err)
-			for _, slot := range k.slots {
-				o.install("s.%s.prefer(%s, %d)", slot, name, ways*o.bytes/size)
-			}
-			break
+			return name, ways * o.bytes / size
 		}
 	}
 }
@@ -122,8 +131,8 @@ func (a *assembler) loop(k kernel, order []*ir.Instr, ways int) {
 		}
 	}
 	if bail != nil {
-		bits, _ := a.maskBits(bail)
-		a.TESTQ(bits, bits)
+		lanes, _ := a.maskBits(bail)
+		a.TESTQ(lanes, lanes)
 		a.JNZ(operand.LabelRef("leave"))
 	}
 	a.LEAQ(operand.Mem{Base: position, Disp: block}, done)
@@ -180,6 +189,10 @@ func (a *assembler) translate(k kernel, order []*ir.Instr, loaded map[*ir.Value]
 }
 
 func (a *assembler) instruction(in *ir.Instr, values map[*ir.Value]reg.Register) reg.Register {
+	from, to := in.Args[0].Type, in.Results[0].Type
+	if in.Op == ir.Mul && to.IsInteger() && in.Args[1].IsConst && bits.OnesCount64(in.Args[1].Bits) == 1 {
+		return a.compute("VPSLL"+suffix(to), operand.U8(bits.TrailingZeros64(in.Args[1].Bits)), values[in.Args[0]])
+	}
 	args := make([]reg.Register, len(in.Args))
 	for i, arg := range in.Args {
 		switch {
@@ -191,7 +204,6 @@ func (a *assembler) instruction(in *ir.Instr, values map[*ir.Value]reg.Register)
 			args[i] = a.constant(arg.Type, arg.Bits)
 		}
 	}
-	from, to := in.Args[0].Type, in.Results[0].Type
 	switch op := in.Op; {
 	case op == ir.Bitcast:
 		return args[0]
