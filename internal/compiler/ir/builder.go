@@ -13,6 +13,9 @@ type Builder struct {
 	known     map[pureKey]*Value
 	knownKeys []pureKey // in order of arrival, to forget a region's when it closes
 	constants map[constKey]*Value
+	// epoch moves on wherever memory may have changed. Two loads of one address
+	// in one epoch are one load.
+	epoch int
 }
 
 type pureKey struct {
@@ -51,6 +54,9 @@ func (b *Builder) Reachable() bool { return !b.unreachable }
 // Append adds an instruction as it is, with new results of the given types.
 func (b *Builder) Append(in *Instr, results ...Type) []*Value {
 	in.Pos = b.Pos
+	if in.Op == Store || AtomicLoad <= in.Op && in.Op <= Ballot || in.Op == Call && !in.Callee.Outline {
+		b.epoch++
+	}
 	for _, t := range results {
 		in.AddResult(t).depth = b.depth
 	}
@@ -124,6 +130,10 @@ func (b *Builder) Pure(op Op, t Type, imm int, args ...*Value) *Value {
 	if v == nil {
 		v = b.Append(&Instr{Op: op, Args: args, Imm: imm}, t)[0]
 	}
+	return b.remember(key, v)
+}
+
+func (b *Builder) remember(key pureKey, v *Value) *Value {
 	if !b.unreachable {
 		b.known[key] = v
 		b.knownKeys = append(b.knownKeys, key)
@@ -159,7 +169,11 @@ func (b *Builder) Load(t Type, pointer *Value) *Value {
 			return Const(t, ReadBits(data[offset:], t.Size()))
 		}
 	}
-	return b.Append(&Instr{Op: Load, Args: []*Value{pointer}}, t)[0]
+	key := pureKey{op: Load, typ: t, imm: b.epoch, args: [3]*Value{pointer}}
+	if v, ok := b.known[key]; ok {
+		return v
+	}
+	return b.remember(key, b.Append(&Instr{Op: Load, Args: []*Value{pointer}}, t)[0])
 }
 
 // Store writes one value.

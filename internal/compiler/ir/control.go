@@ -55,6 +55,7 @@ func (b *Builder) Loop(initial []*Value, results []Type, body func(self *Instr, 
 	for _, v := range region.Params {
 		v.depth = b.depth + 1
 	}
+	b.epoch++ // the body may follow its own stores
 	known := len(b.knownKeys)
 	b.fill(self, region, func(self *Instr) { body(self, slices.Clone(region.Params)) })
 	b.forget(known)
