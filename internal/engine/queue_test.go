@@ -68,7 +68,10 @@ func TestCloseRacesWithWork(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		return errors.Join(q.Copy(b, 0, shared, 0, 1), child.Copy(shared, 0, b, 0, 1), q.Wait())
+		if err := q.Copy(b, 0, shared, 0, 1); err != nil {
+			return err
+		}
+		return errors.Join(child.Copy(shared, 0, b, 0, 1), q.Wait())
 	}
 	for range 200 {
 		q := r.queue()
