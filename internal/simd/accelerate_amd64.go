@@ -32,7 +32,8 @@ func accelerate(generic *Set) []*Set {
 // block in which some element needs the function's slow path.
 type vectorKernel func(out unsafe.Pointer, x, y, z Source, n int) int
 
-// The methods below put a loop in assembly in front of the one that was there.
+// Each prefer puts a loop in assembly in front of the one that was there, which
+// keeps what is too short for it.
 
 func (k *Kernel) prefer(fast vectorKernel, block int) {
 	slow := *k

@@ -278,7 +278,6 @@ func addAVX2(s *Set) {
 	s.folds[dtype.Uint64][formula.Max].prefer(foldMaxUint64AVX2, 4)
 	s.finds[dtype.Uint64].prefer(findUint64AVX2, 4)
 	s.finds[dtype.Int64].prefer(findUint64AVX2, 4)
-	s.stream = streamAVX2
 	s.transposes[4] = transpose{transpose32AVX2, 8, 4}
 	s.transposes[8] = transpose{transpose64AVX2, 4, 2}
 }
@@ -921,9 +920,6 @@ func foldMaxUint64AVX2(out, x unsafe.Pointer, rows, n int)
 
 //go:noescape
 func findUint64AVX2(at, want, x unsafe.Pointer, rows, n int)
-
-//go:noescape
-func streamAVX2(dst, src unsafe.Pointer, lines int)
 
 //go:noescape
 func transpose32AVX2(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, rows, cols int)

@@ -35,26 +35,6 @@ func Move(dst, src unsafe.Pointer, bytes int) {
 	copy(unsafe.Slice((*byte)(dst), bytes), unsafe.Slice((*byte)(src), bytes))
 }
 
-// Stream is Move for a destination that will not be read soon. It writes around
-// the cache where it can, which saves fetching lines only to overwrite them.
-func (s *Set) Stream(dst, src unsafe.Pointer, bytes int) {
-	const line = 64
-	head := int(-uintptr(dst) % line)
-	lines := (bytes - head) / line
-	if s.stream == nil || lines <= 0 {
-		Move(dst, src, bytes)
-		return
-	}
-	Move(dst, src, head)
-	s.stream(unsafe.Add(dst, head), unsafe.Add(src, head), lines)
-	if done := head + lines*line; done < bytes {
-		Move(unsafe.Add(dst, done), unsafe.Add(src, done), bytes-done)
-	}
-}
-
-// CanStream reports whether Stream is any better than Move.
-func (s *Set) CanStream() bool { return s.stream != nil }
-
 func (t *transpose) fits(rows, cols Axis, size int) bool {
 	return t.blocks != nil && cols.SrcStride == size && rows.DstStride == size &&
 		rows.Len >= t.rows && cols.Len >= t.cols

@@ -41,19 +41,3 @@ func checkCopy[T comparable](t *testing.T, s *Set) {
 		}
 	}
 }
-
-func TestStream(t *testing.T) {
-	src := samples[byte](newRand(), 1200)
-	eachSet(t, func(t *testing.T, s *Set) {
-		for offset := range 65 {
-			for _, n := range lengths {
-				got, want := make([]byte, len(src)), make([]byte, len(src))
-				copy(want[offset:], src[:n])
-				s.Stream(address(got[offset:]), address(src), n)
-				if !slices.Equal(got, want) {
-					t.Fatalf("%d bytes at offset %d: wrong copy", n, offset)
-				}
-			}
-		}
-	})
-}

@@ -82,7 +82,6 @@ type Set struct {
 	contests   [typeCount][reductionCount]Contest
 	finds      [typeCount]Find
 	transposes [9]transpose // by element size
-	stream     func(dst, src unsafe.Pointer, lines int)
 }
 
 // Kernel returns the loop of op, or nil if op means nothing for the type, which

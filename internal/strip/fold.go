@@ -86,14 +86,14 @@ func (w *worker) foldTile(p partial, tile, width int) partial {
 	return p
 }
 
-// foldColumns merges the lower half of a matrix into the upper until one row is
+// foldColumns merges the bottom half of a matrix into the top until one row is
 // left, which keeps the loops long however narrow the matrix is.
 func (w *worker) foldColumns(matrix unsafe.Pointer, rows, width int) partial {
 	spare, rowBytes := w.scratch.at(w.spare), width*w.size
 	for ; rows > 1; rows, matrix = rows-rows/2, spare {
 		pairs := rows / 2
-		lower := unsafe.Add(matrix, (rows-pairs)*rowBytes)
-		w.Merge(spare, simd.Packed(matrix), simd.Packed(lower), simd.Source{}, pairs*width)
+		bottom := unsafe.Add(matrix, (rows-pairs)*rowBytes)
+		w.Merge(spare, simd.Packed(matrix), simd.Packed(bottom), simd.Source{}, pairs*width)
 		if rows%2 != 0 && matrix != spare {
 			simd.Move(unsafe.Add(spare, pairs*rowBytes), unsafe.Add(matrix, pairs*rowBytes), rowBytes)
 		}

@@ -54,51 +54,31 @@ func examples[T scalar.Number]() []example[T] {
 
 func TestMap(t *testing.T) {
 	eachSet(t, func(t *testing.T, loops *simd.Set, r *rand.Rand) {
-		checkMap[int8](t, loops, r)
-		checkMap[uint16](t, loops, r)
-		checkMap[float32](t, loops, r)
-		checkMap[float64](t, loops, r)
+		for _, shape := range shapes {
+			checkMap[float32](t, loops, r, shape)
+			if len(rowMajor[bool](shape...).data) < 50_000 { // beyond that, the type has no bearing
+				checkMap[int8](t, loops, r, shape)
+				checkMap[uint16](t, loops, r, shape)
+				checkMap[float64](t, loops, r, shape)
+			}
+		}
 	})
 }
 
-func checkMap[T scalar.Number](t *testing.T, loops *simd.Set, r *rand.Rand) {
-	for _, shape := range shapes {
-		for _, e := range examples[T]() {
-			x, y := random[T](r, shape, anyLayout), random[T](r, shape, anyLayout)
-			out := random[T](r, shape, gapped|reversed)
-			if r.IntN(4) == 0 {
-				x = out
-			}
-			want := out.clone()
-			for index := range indexes(shape) {
-				*want.at(index) = e.want(*x.at(index), *y.at(index))
-			}
-			must(t, mapWith(loops, written(e.write), shape, []Operand{x.operand(), y.operand()}, out.operand()))
-			compare(t, out, want, e.name, shape, x, y)
+func checkMap[T scalar.Number](t *testing.T, loops *simd.Set, r *rand.Rand, shape []int) {
+	for _, e := range examples[T]() {
+		x, y := random[T](r, shape, anyLayout), random[T](r, shape, anyLayout)
+		out := random[T](r, shape, gapped|reversed)
+		if r.IntN(4) == 0 {
+			x = out
 		}
+		want := out.clone()
+		for index := range indexes(shape) {
+			*want.at(index) = e.want(*x.at(index), *y.at(index))
+		}
+		must(t, mapWith(loops, written(e.write), shape, []Operand{x.operand(), y.operand()}, out.operand()))
+		compare(t, out, want, e.name, shape, x, y)
 	}
-}
-
-func TestMapStreamsLargeOutputs(t *testing.T) {
-	const n = streamBytes/8 + 11
-	x, out := rowMajor[int64](n), rowMajor[int64](n+2)
-	out.offset = 1
-	for i := range x.data {
-		x.data[i] = int64(i)
-	}
-	eachSet(t, func(t *testing.T, loops *simd.Set, r *rand.Rand) {
-		c := r.Int64()
-		f := written(func(w *writer[int64]) { w.op(formula.Add, w.input(0), w.scalar(c)) })
-		must(t, mapWith(loops, f, []int{n}, []Operand{x.operand()}, out.operand()))
-		for i, got := range out.data[1 : n+1] {
-			if got != int64(i)+c {
-				t.Fatalf("element %d is %d, want %d", i, got, int64(i)+c)
-			}
-		}
-		if out.data[0] != 0 || out.data[n+1] != 0 {
-			t.Error("wrote outside the output")
-		}
-	})
 }
 
 func TestStepsRoundSeparately(t *testing.T) {

@@ -41,7 +41,7 @@ func generate() (map[string][]byte, error) {
 		o.assembly("math", func() { o.kernels(functions) })
 		o.assembly("fold", o.folds)
 		if isa == avx2 { // memory limits these, and wider vectors gain nothing
-			o.assembly("copy", o.copies)
+			o.assembly("transpose", o.transposes)
 		}
 		if err := o.finish(); err != nil {
 			return nil, err

@@ -2,25 +2,6 @@
 
 #include "textflag.h"
 
-// func streamAVX2(dst unsafe.Pointer, src unsafe.Pointer, lines int)
-TEXT ·streamAVX2(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ lines+16(FP), DX
-
-line:
-	VMOVUPS  (CX), Y0
-	VMOVNTPS Y0, (AX)
-	VMOVUPS  32(CX), Y0
-	VMOVNTPS Y0, 32(AX)
-	ADDQ     $0x40, CX
-	ADDQ     $0x40, AX
-	DECQ     DX
-	JNZ      line
-	SFENCE
-	VZEROUPPER
-	RET
-
 // func transpose32AVX2(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride int, rows int, cols int)
 TEXT ·transpose32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX

@@ -7,29 +7,12 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func (o *output) copies() {
-	o.install("s.stream = %s", o.mustFit("stream", "(dst, src unsafe.Pointer, lines int)", 1, (*assembler).stream))
+func (o *output) transposes() {
 	for _, size := range []int{4, 8} {
 		name := o.mustFit(fmt.Sprint("transpose", 8*size),
 			"(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, rows, cols int)", size, (*assembler).transpose)
 		o.install("s.transposes[%d] = transpose{%s, %d, %d}", size, name, o.bytes/size, o.bytes/2/size)
 	}
-}
-
-// stream copies whole cache lines to an aligned destination, around the cache.
-func (a *assembler) stream() {
-	const line = 64
-	dst, src := a.param("dst"), a.param("src")
-	a.repeat("line", a.param("lines"), func() {
-		for offset := 0; offset < line; offset += a.bytes {
-			v := a.load(a.vector(), operand.Mem{Base: src, Disp: offset}, a.bytes)
-			a.VMOVNTPS(v, operand.Mem{Base: dst, Disp: offset})
-		}
-		a.ADDQ(operand.U8(line), src)
-		a.ADDQ(operand.U8(line), dst)
-	})
-	a.SFENCE() // nothing else orders such stores
-	a.leave()
 }
 
 // transpose works on blocks that are a vector tall and half a vector wide. It
