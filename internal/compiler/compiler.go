@@ -16,6 +16,18 @@ import (
 	_ "github.com/anywarp/anywarp/internal/kernels/math64"
 )
 
+// ChecksFor returns the checks that a kernel keeps. A device that is a checker
+// keeps them all, even for a kernel that opted out.
+func ChecksFor(checker, optedOut bool) opt.Checks {
+	switch {
+	case checker:
+		return opt.AllChecks
+	case optedOut:
+		return opt.NoChecks
+	}
+	return opt.UntrustedChecks
+}
+
 // Kernel compiles a kernel.
 func Kernel(spec frontend.Spec, checks opt.Checks) (*ir.Kernel, error) {
 	k, err := frontend.Kernel(spec)

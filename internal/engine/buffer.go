@@ -9,10 +9,10 @@ import (
 	"github.com/anywarp/anywarp/internal/pool"
 )
 
-const (
-	countersSize    = 16 << 10
-	maxSpareTethers = 1024
-)
+// CounterCount is how many uint32s Counters returns.
+const CounterCount = 4096
+
+const maxSpareTethers = 1024
 
 var errOwnerClosed = fmt.Errorf("%w, which came with closing the queue that owned it", ErrFreed)
 
@@ -189,31 +189,24 @@ func (b *Buffer) Err() error {
 	return nil
 }
 
-// Counters returns 16 KiB of zeroed memory that the queue owns, for kernels
-// whose blocks count each other. They must leave it zeroed. It carries no
-// faults and is not counted as in use.
-//
-// Call Counters for each launch: after a fault, it zeroes the memory again.
+// Counters returns zeroed memory that the queue owns, for kernels whose blocks
+// count each other. They must leave it zeroed, so it is not for kernels that can
+// fault. It carries no faults, is not counted as in use, and ignores Free.
 func (q *Queue) Counters() (*Buffer, error) {
 	if err := q.Err(); err != nil {
 		return nil, err
 	}
 	q.countersMu.Lock()
 	defer q.countersMu.Unlock()
-	stale := &q.stream.staleCounters
 	if q.counters == nil {
-		b, err := q.alloc(countersSize, true)
+		b, err := q.alloc(4*CounterCount, true)
 		if err != nil {
 			return nil, err
 		}
-		q.counters = b
-		stale.Store(true)
-	}
-	if stale.CompareAndSwap(true, false) {
-		if err := q.Zero(q.counters, 0, countersSize); err != nil {
-			stale.Store(true)
+		if err := q.Zero(b, 0, b.size); err != nil {
 			return nil, err
 		}
+		q.counters = b
 	}
 	return q.counters, nil
 }

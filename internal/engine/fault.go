@@ -122,7 +122,6 @@ func (s *stream) conclude(o *outcome) {
 	if f == nil {
 		return
 	}
-	s.staleCounters.Store(true)
 	s.device.mu.Lock()
 	defer s.device.mu.Unlock()
 	switch {

@@ -152,7 +152,6 @@ func TestCountersCarryNoFault(t *testing.T) {
 	again, err := r.q.Counters()
 	r.ok(err)
 	r.equal("same buffer", again == counters, true)
-	r.holds(r.q, counters, 0)
 	r.is(r.q.Wait(), errFirst)
 }
 

@@ -22,10 +22,6 @@ type stream struct {
 	failed    atomic.Pointer[error]
 	closing   sync.Once
 
-	// staleCounters is set by a fault, which can stop a kernel before it has
-	// zeroed the queue's counters again.
-	staleCounters atomic.Bool
-
 	mu       sync.Mutex
 	turn     sync.Cond // signals the end of a detour
 	detour   bool      // a submission has let go of mu, to visit other streams

@@ -62,3 +62,6 @@ const (
 func (r Reduction) String() string {
 	return [...]string{"Sum", "Mean", "Min", "Max", "ArgMin", "ArgMax"}[r]
 }
+
+// FindsIndex reports whether the result is the place of an element.
+func (r Reduction) FindsIndex() bool { return r == ArgMin || r == ArgMax }

@@ -103,3 +103,15 @@ func (op Op) Arity() int {
 	}
 	return 0
 }
+
+// IsCostly reports whether op takes dozens of instructions, and not one or two.
+func (op Op) IsCostly() bool {
+	switch op {
+	case Call, FloorDiv, Mod, Pow, Atan2, Hypot:
+		return true
+	}
+	return Cbrt <= op && op <= Erfc
+}
+
+// GivesBool reports whether op is a test, whose result is a bool whatever its operands are.
+func (op Op) GivesBool() bool { return op == IsNaN || op == IsInf || op >= Equal }

@@ -87,8 +87,9 @@ func (s Set) root() string {
 }
 
 // SplitSymbol splits a function's run-time name, such as "a.com/b.F.func1",
-// into an import path and the rest.
+// into an import path and the rest, less the mark of a generic function.
 func SplitSymbol(symbol string) (importPath, name string) {
+	symbol = strings.ReplaceAll(symbol, "[...]", "")
 	last := strings.LastIndexByte(symbol, '/') + 1
 	base, name, _ := strings.Cut(symbol[last:], ".")
 	importPath = symbol[:last] + base

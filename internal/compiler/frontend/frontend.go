@@ -24,15 +24,16 @@ type Spec struct {
 	WarpSize int
 	// Aligned promises that every slice parameter starts on a 16-byte boundary.
 	Aligned bool
-	// Args fixes parameters at compile time, by their position after the
-	// simt.Thread. Every func-typed parameter needs one.
-	Args map[int]Arg
+	// Constants holds the bits of each number in the first parameters after the
+	// simt.Thread, which are then fixed at compile time.
+	Constants []uint64
+	// Funcs holds a value for each func-typed parameter, in order.
+	Funcs []FuncArg
 }
 
-// An Arg is a compile-time argument. One of its fields is set.
-type Arg struct {
-	Constant []uint64 // the bits of each number in it
-	Go       *loader.Ref
+// A FuncArg is a function passed to a kernel. One of its fields is set.
+type FuncArg struct {
+	Go any
 	// IR takes the numbers of the Go parameters last. Any parameters before
 	// those become parameters of the kernel, in this one's place.
 	IR *ir.Func
@@ -61,13 +62,8 @@ func Kernel(spec Spec) (*ir.Kernel, error) {
 			l.fail("a kernel takes a simt.Thread first, and returns nothing")
 		}
 		args := []value{{typ: params.At(0).Type()}}
-		for i := range params.Len() - 1 {
-			param := params.At(i + 1)
-			if arg, fixed := spec.Args[i]; fixed {
-				args = append(args, l.fixedArg(param.Type(), arg))
-			} else {
-				args = append(args, l.kernelParam(param, spec.Aligned))
-			}
+		for i := 1; i < params.Len(); i++ {
+			args = append(args, l.kernelArg(params.At(i), &spec))
 		}
 		kernel.call(args)
 		l.b.Return()
@@ -135,38 +131,41 @@ func (l *lowerer) wrap(f *ir.Func, fn value) {
 	l.b.Return(results...)
 }
 
-func (l *lowerer) kernelParam(param *types.Var, aligned bool) value {
+// kernelArg gives a parameter its value, and takes from spec whatever it uses.
+func (l *lowerer) kernelArg(param *types.Var, spec *Spec) value {
 	t := param.Type()
-	slice, isSlice := t.Underlying().(*types.Slice)
-	if !isSlice {
-		l.requirePlain(t, "parameter "+param.Name())
-		return l.fromLeaves(t, l.b.Param)
+	switch {
+	case isFunc(t):
+		arg := spec.Funcs[0]
+		spec.Funcs = spec.Funcs[1:]
+		return l.funcArg(t, arg)
+	case len(spec.Constants) > 0:
+		return l.fromLeaves(t, func(t ir.Type) *ir.Value {
+			v := ir.Const(t, spec.Constants[0])
+			spec.Constants = spec.Constants[1:]
+			return v
+		})
+	case is[*types.Slice](t):
+		l.requirePlain(elemOf(t), "each element of parameter "+param.Name())
+		pointer, length := l.b.Param(ir.Ptr), l.b.Param(ir.I64)
+		if spec.Aligned {
+			pointer.Multiple = ir.AllocationAlign
+		}
+		return value{typ: t, leaves: []*ir.Value{pointer, length, length}}
 	}
-	l.requirePlain(slice.Elem(), "each element of parameter "+param.Name())
-	pointer, length := l.b.Param(ir.Ptr), l.b.Param(ir.I64)
-	if aligned {
-		pointer.Multiple = ir.AllocationAlign
-	}
-	return value{typ: t, leaves: []*ir.Value{pointer, length, length}}
+	l.requirePlain(t, "parameter "+param.Name())
+	return l.fromLeaves(t, l.b.Param)
 }
 
-func (l *lowerer) fixedArg(t types.Type, arg Arg) value {
-	switch {
-	case arg.Go != nil:
-		f, err := l.Find(*arg.Go)
-		if err != nil {
-			l.fail("%v", err)
-		}
-		return l.found(f)
-	case arg.IR != nil:
+func (l *lowerer) funcArg(t types.Type, arg FuncArg) value {
+	if arg.IR != nil {
 		return l.bindIR(t, arg.IR)
 	}
-	bits := arg.Constant
-	return l.fromLeaves(t, func(t ir.Type) *ir.Value {
-		v := ir.Const(t, bits[0])
-		bits = bits[1:]
-		return v
-	})
+	f, err := l.Find(loader.Ref{Value: arg.Go})
+	if err != nil {
+		l.fail("%v", err)
+	}
+	return l.found(f)
 }
 
 func (l *lowerer) bindIR(t types.Type, f *ir.Func) value {

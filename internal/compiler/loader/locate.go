@@ -70,7 +70,7 @@ func (p *Program) findValue(value reflect.Value) (*Function, error) {
 		return nil, fmt.Errorf("need a function, not %s %v", value.Type(), value)
 	}
 	frame := entryFrame(value.Pointer())
-	importPath, name := source.SplitSymbol(strings.ReplaceAll(frame.Function, "[...]", ""))
+	importPath, name := source.SplitSymbol(frame.Function)
 	if literalSymbol.MatchString(name) {
 		return p.findLiteral(frame, value.Type())
 	}
@@ -85,6 +85,16 @@ func (p *Program) findValue(value reflect.Value) (*Function, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return f, nil
+}
+
+// NameOf returns what messages call a func value.
+func NameOf(fn reflect.Value) string {
+	frame := entryFrame(fn.Pointer())
+	_, name := source.SplitSymbol(frame.Function)
+	if literalSymbol.MatchString(name) {
+		return fmt.Sprintf("func@%s:%d", path.Base(frame.File), frame.Line)
+	}
+	return name
 }
 
 // entryFrame describes the function that starts at pc. Its first instruction

@@ -1,0 +1,29 @@
+// Package array is N-dimensional arrays on any device, with NumPy's semantics.
+// Python's operators and ndarray's methods are methods here, and np.f(x) is
+// array.F(x).
+//
+// # Arrays and expressions
+//
+// An [Array] owns memory on a device. An [Expr] is a formula: it owns nothing,
+// reads its inputs when it is evaluated, and can be evaluated again. Both are
+// an [Operand], and arithmetic on either gives an Expr. Evaluating one fuses
+// its elementwise steps, and the reduction that they feed, into one kernel:
+//
+//	y, err := array.Tanh(x.Mul(w)).Sum(-1).Eval()
+//
+// Work is queued, and the call returns at once. ToSlice and Item wait for it.
+//
+// # Errors
+//
+// An expression or a view carries its first error, with the place of the call,
+// so a chain needs one check, at its end. A call that fails to make an array
+// returns one that carries the error too, so it is always safe to use and to free.
+//
+// # Differences from NumPy
+//
+//   - Types are never promoted. Both operands have one type, and [Cast] changes it.
+//   - Reductions keep their type: an int8 sum wraps. The mean of integers and the
+//     sum of bools are errors, rather than wrong.
+//   - Div of integers is FloorDiv. A negative integer power is truncated to 0.
+//   - Casting a float to an integer saturates, and NaN gives 0.
+package array

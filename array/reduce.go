@@ -1,0 +1,42 @@
+package array
+
+import (
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/graph"
+)
+
+// Sum adds up the elements along the given axes, or along all if none is given.
+// A negative axis counts from the end. The folded axes are dropped, unless
+// [Expr.KeepDims] follows. On one device, the same input always gives the same bits.
+func (x operand[T]) Sum(axes ...int) Expr[T] {
+	return expr[T](graph.Reduce(formula.Sum, x.node(), axes))
+}
+
+// Mean is Sum divided by the number of elements, which must be floats.
+func (x operand[T]) Mean(axes ...int) Expr[T] {
+	return expr[T](graph.Reduce(formula.Mean, x.node(), axes))
+}
+
+// Min returns the least element along the axes, or NaN if there is one. For
+// bools, it tells whether all are true. An empty axis is an error.
+func (x operand[T]) Min(axes ...int) Expr[T] {
+	return expr[T](graph.Reduce(formula.Min, x.node(), axes))
+}
+
+// Max returns the greatest element along the axes, or NaN if there is one. For
+// bools, it tells whether any is true. An empty axis is an error.
+func (x operand[T]) Max(axes ...int) Expr[T] {
+	return expr[T](graph.Reduce(formula.Max, x.node(), axes))
+}
+
+// ArgMin returns the index of the first element that is the Min. Over several
+// axes, the index counts through them in row-major order.
+func (x operand[T]) ArgMin(axes ...int) Expr[int64] {
+	return expr[int64](graph.Reduce(formula.ArgMin, x.node(), axes))
+}
+
+// ArgMax returns the index of the first element that is the Max. Over several
+// axes, the index counts through them in row-major order.
+func (x operand[T]) ArgMax(axes ...int) Expr[int64] {
+	return expr[int64](graph.Reduce(formula.ArgMax, x.node(), axes))
+}

@@ -1,0 +1,25 @@
+// Package conformance is the one suite that every backend must pass. Its
+// oracles are plain Go, which shares no code with the compiler or the evaluators.
+package conformance
+
+import (
+	"github.com/anywarp/anywarp/internal/conformance/arrays"
+	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/conformance/language"
+	"github.com/anywarp/anywarp/internal/conformance/threads"
+)
+
+// Checks returns the whole suite. Each name starts with that of its part.
+func Checks() []check.Check {
+	var all []check.Check
+	add := func(part string, checks []check.Check) {
+		for _, c := range checks {
+			c.Name = part + "/" + c.Name
+			all = append(all, c)
+		}
+	}
+	add("language", language.Checks())
+	add("threads", threads.Checks())
+	add("arrays", arrays.Checks())
+	return all
+}

@@ -1,0 +1,65 @@
+package conformance_test
+
+import (
+	"errors"
+	"os"
+	"regexp"
+	"testing"
+
+	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/conformance"
+)
+
+func TestHost(t *testing.T)  { runSuite(t, open(t, "host")) }
+func TestSim32(t *testing.T) { runSuite(t, open(t, "sim32")) }
+func TestSim64(t *testing.T) { runSuite(t, open(t, "sim64")) }
+
+// toolkitLibrary matches NVIDIA's libraries that do not come with the driver.
+var toolkitLibrary = regexp.MustCompile(`lib(cudart|nvrtc|nvJitLink|cublas|cudnn|curand|cusparse|cufft)\S*`)
+
+func TestCUDA(t *testing.T) {
+	runSuite(t, open(t, "cuda"))
+	t.Cleanup(func() { // which runs after the checks
+		if loaded, err := os.ReadFile("/proc/self/maps"); err == nil && toolkitLibrary.Match(loaded) {
+			t.Errorf("%s is loaded, but the driver alone should do", toolkitLibrary.Find(loaded))
+		}
+	})
+}
+
+func open(t *testing.T, filter string) *device.Queue {
+	t.Helper()
+	q, err := device.Open(filter)
+	if errors.Is(err, device.ErrNoDevice) {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return q
+}
+
+func runSuite(t *testing.T, parent *device.Queue) {
+	t.Helper()
+	t.Log(parent.Device())
+	t.Cleanup(func() { closeQueue(t, parent) })
+	for _, c := range conformance.Checks() {
+		t.Run(c.Name, func(t *testing.T) {
+			if !c.Alone {
+				t.Parallel()
+			}
+			q, err := parent.Child()
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer closeQueue(t, q)
+			c.Run(t, q)
+		})
+	}
+}
+
+func closeQueue(t *testing.T, q *device.Queue) {
+	t.Helper()
+	if err := q.Close(); err != nil {
+		t.Errorf("a fault went unnoticed: %v", err)
+	}
+}

@@ -1,0 +1,49 @@
+package graph
+
+import (
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+
+	"github.com/anywarp/anywarp/internal/source"
+)
+
+const arrayPath = "github.com/anywarp/anywarp/array"
+
+// A blamed error knows which of the user's calls it came from.
+type blamed struct {
+	call, file string
+	line       int
+	cause      error
+}
+
+func (e *blamed) Error() string {
+	return fmt.Sprintf("array: %s at %s:%d: %v", e.call, path.Base(e.file), e.line, e.cause)
+}
+
+func (e *blamed) Unwrap() error { return e.cause }
+
+// Blame adds to an error the function of package array that the user called,
+// and from where. Looking only after a failure keeps success free of the cost.
+func Blame(err error) error {
+	if _, done := err.(*blamed); done || err == nil { //nolint:errorlint // only the outermost matters
+		return err
+	}
+	var pcs [32]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+	call := ""
+	for {
+		frame, more := frames.Next()
+		importPath, name := source.SplitSymbol(frame.Function)
+		switch {
+		case importPath == arrayPath:
+			call = name[strings.LastIndexByte(name, '.')+1:]
+		case call != "":
+			return &blamed{call, frame.File, frame.Line, err}
+		}
+		if !more {
+			return err
+		}
+	}
+}

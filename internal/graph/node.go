@@ -1,0 +1,200 @@
+// Package graph is the untyped core of package array: expressions as immutable
+// graphs, and their evaluation.
+//
+// A node that could not be built carries the error, and so does everything
+// built on it.
+package graph
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/layout"
+)
+
+// A Node is a step of a formula, over a whole shape. A leaf, whose op is
+// Input, views a buffer or the result of a stage.
+type Node struct {
+	layout.Layout // only a leaf has more than a Shape
+	Type          dtype.Type
+
+	err   error
+	queue *engine.Queue
+	// chosen says that the user named the queue, which then beats the default
+	// of any other operand.
+	chosen bool
+	weight int // at least that of the distinct nodes from here down to the leaves
+
+	op   formula.Op
+	args [3]*Node
+	bits uint64
+	fn   *formula.Func
+
+	buffer *engine.Buffer
+	stage  *stage
+}
+
+// A stage is a kernel whose result goes to memory: a reduction, or a part of an
+// expression that could not be fused with what uses it. The result is contiguous.
+type stage struct {
+	root      *Node
+	reduces   bool
+	reduction formula.Reduction
+	along     layout.Axes
+	result    dtype.Type
+	shape     layout.Shape
+}
+
+// maxWeight keeps a kernel's arguments well within the 512 words that every
+// device allows, and its compile time short.
+const maxWeight = 320
+
+// ErrNoValue is the error of a nil array and of a zero expression.
+var ErrNoValue = errors.New("the array is nil, or is the zero value of its type")
+
+// Failed returns a node that carries a new error, with the user's call site.
+func Failed(err error) *Node { return &Node{err: Blame(err)} }
+
+// Err returns the error that the node carries. A nil node has one.
+func (n *Node) Err() error {
+	if n == nil {
+		return Blame(ErrNoValue)
+	}
+	return n.err
+}
+
+// firstFailure returns a node with the first error among nodes, or nil.
+func firstFailure(nodes ...*Node) *Node {
+	for _, n := range nodes {
+		if err := n.Err(); err != nil {
+			return &Node{err: err}
+		}
+	}
+	return nil
+}
+
+// Queue returns the queue that evaluates the node, or nil if it has none.
+func (n *Node) Queue() *engine.Queue {
+	if n == nil {
+		return nil
+	}
+	return n.queue
+}
+
+// On returns the node, set to be evaluated on q.
+func (n *Node) On(q *engine.Queue) *Node {
+	if failed := firstFailure(n); failed != nil {
+		return failed
+	}
+	if err := q.Err(); err != nil {
+		return Failed(err)
+	}
+	moved := *n
+	moved.queue, moved.chosen = q, true
+	return &moved
+}
+
+// Scalar returns a 0-d node whose value is the low end of bits.
+func Scalar(t dtype.Type, bits uint64) *Node {
+	return &Node{Type: t, op: formula.Scalar, bits: bits, weight: 1}
+}
+
+func leaf(t dtype.Type, l layout.Layout, q *engine.Queue) *Node {
+	return &Node{Layout: l, Type: t, queue: q, op: formula.Input, weight: 1 + len(l.Shape)}
+}
+
+// staged returns a leaf that stands for the result of a stage.
+func staged(s *stage, t dtype.Type) *Node {
+	n := leaf(t, layout.Contiguous(s.shape), s.root.queue)
+	n.chosen, n.stage = s.root.chosen, s
+	return n
+}
+
+// materialised returns a leaf with n's values, so that n is computed apart.
+func (n *Node) materialised() *Node {
+	return staged(&stage{root: n, result: n.Type, shape: n.Shape}, n.Type)
+}
+
+// step returns an elementwise node, with no regard to what its op accepts.
+func step(op formula.Op, result dtype.Type, args ...*Node) *Node {
+	if failed := firstFailure(args...); failed != nil {
+		return failed
+	}
+	n := &Node{Type: result, op: op, weight: 1}
+	copy(n.args[:], args)
+	for _, arg := range args {
+		var err error
+		if n.Shape, err = layout.Broadcast(n.Shape, arg.Shape); err != nil {
+			return Failed(err)
+		}
+		if n.queue == nil || arg.chosen && !n.chosen {
+			n.queue, n.chosen = arg.queue, arg.chosen
+		}
+		n.weight += arg.weight
+	}
+	n.lighten()
+	return n
+}
+
+// lighten splits an expression that has outgrown one kernel. Weights count a
+// shared operand twice, so it weighs the expression properly first.
+func (n *Node) lighten() {
+	for n.weight > maxWeight {
+		if n.weight = n.weigh(len(n.Shape), map[*Node]bool{}); n.weight <= maxWeight {
+			return
+		}
+		heaviest := slices.MaxFunc(n.operands(), func(x, y *Node) int { return x.weight - y.weight })
+		if heaviest.op == formula.Input {
+			return
+		}
+		apart := heaviest.materialised()
+		for i, arg := range n.args {
+			if arg == heaviest {
+				n.args[i] = apart
+			}
+		}
+	}
+}
+
+func (n *Node) weigh(rank int, seen map[*Node]bool) int {
+	if seen[n] {
+		return 0
+	}
+	seen[n] = true
+	if n.op == formula.Input {
+		return 1 + rank
+	}
+	weight := 1
+	for _, arg := range n.operands() {
+		weight += arg.weigh(rank, seen)
+	}
+	return weight
+}
+
+func (n *Node) operands() []*Node {
+	if i := slices.Index(n.args[:], nil); i >= 0 {
+		return n.args[:i]
+	}
+	return n.args[:]
+}
+
+// A Handle lets other packages of this module reach the node behind an array,
+// without the array exporting it.
+type Handle struct{ node *Node }
+
+// A Holder is anything that embeds a Handle.
+type Holder interface{ handle() Handle }
+
+func (h Handle) handle() Handle { return h }
+
+// Hold returns a handle on a node.
+func Hold(n *Node) Handle { return Handle{n} }
+
+// Held returns the node of a handle.
+func Held(h Handle) *Node { return h.node }
+
+// NodeOf returns the node that a holder has a handle on.
+func NodeOf(h Holder) *Node { return h.handle().node }

@@ -1,0 +1,104 @@
+package graph
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/layout"
+)
+
+// Slice applies an index in NumPy's notation.
+func (n *Node) Slice(index string, values []int) *Node {
+	return n.view(func(l layout.Layout) (layout.Layout, error) { return l.Slice(index, values) })
+}
+
+// Transpose reorders the axes.
+func (n *Node) Transpose(order []int) *Node {
+	return n.view(func(l layout.Layout) (layout.Layout, error) { return l.Transpose(order) })
+}
+
+// Broadcast stretches the node to a shape.
+func (n *Node) Broadcast(shape layout.Shape) *Node {
+	return n.view(func(l layout.Layout) (layout.Layout, error) {
+		if err := errors.Join(shape.Check(), l.Shape.CheckBroadcast(shape)); err != nil {
+			return l, err
+		}
+		return l.Stretch(slices.Clone(shape)), nil
+	})
+}
+
+// errNoStrides is why a leaf cannot take a new shape where it lies.
+var errNoStrides = errors.New("no strides give that shape")
+
+// Reshape gives the elements another shape. Where strides cannot express that,
+// the result views a copy, made at evaluation.
+func (n *Node) Reshape(given []int) *Node {
+	if failed := firstFailure(n); failed != nil {
+		return failed
+	}
+	shape, err := n.Shape.Resolve(given)
+	if err != nil {
+		return Failed(err)
+	}
+	reshape := func(l layout.Layout) (layout.Layout, error) {
+		if reshaped, ok := l.Reshape(shape); ok {
+			return reshaped, nil
+		}
+		return l, errNoStrides
+	}
+	if viewed, err := n.viewLeaves(reshape); err == nil {
+		return viewed
+	}
+	return n.materialised().view(reshape)
+}
+
+type viewFunc func(layout.Layout) (layout.Layout, error)
+
+func (n *Node) view(f viewFunc) *Node {
+	if failed := firstFailure(n); failed != nil {
+		return failed
+	}
+	viewed, err := n.viewLeaves(f)
+	if err != nil {
+		return Failed(err)
+	}
+	return viewed
+}
+
+// viewLeaves takes a view of an elementwise expression by taking it of every
+// leaf. Nothing is computed that the view leaves out, and fusion goes on across it.
+func (n *Node) viewLeaves(f viewFunc) (*Node, error) {
+	if n.op == formula.Input {
+		return n.viewLeaf(n.Shape, f)
+	}
+	whole, err := f(layout.Contiguous(n.Shape))
+	if err != nil {
+		return nil, err
+	}
+	copies := map[*Node]*Node{}
+	var visit func(*Node) *Node
+	visit = func(old *Node) *Node {
+		if err != nil || copies[old] != nil {
+			return copies[old]
+		}
+		viewed := new(*old)
+		if viewed.Shape = whole.Shape; old.op == formula.Input {
+			viewed, err = old.viewLeaf(n.Shape, f)
+		}
+		for i, arg := range old.operands() {
+			viewed.args[i] = visit(arg)
+		}
+		copies[old] = viewed
+		return viewed
+	}
+	viewed := visit(n)
+	return viewed, err
+}
+
+func (n *Node) viewLeaf(shape layout.Shape, f viewFunc) (viewed *Node, err error) {
+	viewed = new(*n)
+	viewed.Layout, err = f(n.Stretch(shape))
+	viewed.weight = 1 + len(viewed.Shape)
+	return viewed, err
+}

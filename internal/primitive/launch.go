@@ -1,0 +1,134 @@
+package primitive
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"reflect"
+	"sync"
+
+	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/compiler"
+	"github.com/anywarp/anywarp/internal/compiler/frontend"
+	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/compiler/loader"
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/formula"
+)
+
+const densePath = "github.com/anywarp/anywarp/internal/kernels/dense"
+
+// blockThreads suits every device: it is a whole number of warps, and within
+// the default launch bound of all of them.
+var blockThreads = knob("THREADS", 256)
+
+// A launch gathers one call of a dense kernel: its arguments, and a key that
+// holds all that its code depends on. Those kernels take compile-time settings
+// first, then run-time arguments, and last a load and a store function.
+type launch struct {
+	kernel      string
+	settings    []uint64
+	load, store access
+
+	key   []byte
+	args  []engine.Arg
+	slots []slot
+}
+
+// Reusing launches keeps their slices off the path of a small operation.
+var launches = sync.Pool{New: func() any { return new(launch) }}
+
+func newLaunch(kernel string, settings ...int) *launch {
+	l := launches.Get().(*launch)
+	l.kernel, l.key = kernel, append(l.key, kernel...)
+	l.tag(settings...)
+	for _, n := range settings {
+		l.settings = append(l.settings, uint64(n))
+	}
+	return l
+}
+
+func (l *launch) release() {
+	clear(l.args)
+	*l = launch{settings: l.settings[:0], key: l.key[:0], args: l.args[:0], slots: l.slots[:0]}
+	launches.Put(l)
+}
+
+// tag makes numbers part of the key.
+func (l *launch) tag(numbers ...int) {
+	for _, n := range numbers {
+		l.key = binary.AppendUvarint(l.key, uint64(n))
+	}
+}
+
+// pass adds int arguments of the kernel's own.
+func (l *launch) pass(numbers ...int) {
+	for _, n := range numbers {
+		l.args = append(l.args, engine.Arg{Bits: uint64(n)})
+	}
+}
+
+// passSlice adds a slice argument of the kernel's own.
+func (l *launch) passSlice(b *engine.Buffer, length int) {
+	l.args = append(l.args, engine.Arg{Buffer: b}, engine.Arg{Bits: uint64(length)})
+}
+
+// bind adds an argument of the load or the store function.
+func (l *launch) bind(t ir.Type, multiple int, b *engine.Buffer, bits uint64) {
+	l.slots = append(l.slots, slot{typ: t, multiple: uint8(multiple)})
+	l.args = append(l.args, engine.Arg{Buffer: b, Bits: bits})
+}
+
+// run launches the kernel over f's values, and stores each of the kernel's
+// results through finish. The last operand is the output.
+func (l *launch) run(q *engine.Queue, grid [3]int, loaded, stored matrix, f, finish formula.Formula, operands []Operand) error {
+	defer l.release()
+	last := len(operands) - 1
+	l.load = access{matrix: loaded, formula: f, operands: operands[:last]}
+	l.store = access{matrix: stored, formula: finish, operands: operands[last:], isStore: true}
+	l.load.describe(l)
+	l.store.describe(l)
+	for _, s := range l.slots {
+		l.key = append(l.key, s.multiple, s.constant)
+	}
+	k, err := q.Device().Kernel(l.key, func() (backend.Program, error) { return l.compile(q.Device().Info()) })
+	if err != nil {
+		return err
+	}
+	return q.Launch(k, grid, 0, l.args)
+}
+
+func (l *launch) compile(info *backend.Info) (backend.Program, error) {
+	load, err := l.load.build()
+	if err != nil {
+		return backend.Program{}, err
+	}
+	store, err := l.store.build()
+	if err != nil {
+		return backend.Program{}, err
+	}
+	k, err := compiler.Kernel(frontend.Spec{
+		Func:      loader.Ref{Path: densePath, Name: l.kernel, TypeArgs: []reflect.Type{l.load.formula.Type().Go()}},
+		Block:     [3]int{blockThreads, 1, 1},
+		WarpSize:  info.WarpSize,
+		Constants: l.settings,
+		Funcs:     []frontend.FuncArg{{IR: load}, {IR: store}},
+	}, compiler.ChecksFor(info.Checker, false))
+	return backend.Program{IR: k}, err
+}
+
+// affordable returns how many copies of a formula a kernel should hold at most.
+// A long formula has work enough to hide its loads, and copies only slow the compiler.
+func affordable(f formula.Formula) int {
+	const budget, callCost = 2048, 32
+	cost := 0
+	for _, step := range f {
+		cost++
+		if step.Op.IsCostly() {
+			cost += callCost
+		}
+	}
+	return powerBelow(budget / cost)
+}
+
+// powerBelow returns the greatest power of two that is at most n, or 1.
+func powerBelow(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }

@@ -1,0 +1,86 @@
+package primitive
+
+import (
+	"slices"
+
+	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/kernels/dense"
+	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/strip"
+)
+
+// Map stores a formula of the first operands in the last, which is not empty.
+// That may be exactly one of the inputs, but must not otherwise overlap them.
+func Map(q *engine.Queue, f formula.Formula, operands []Operand) error {
+	out := &operands[len(operands)-1]
+	axes := merge(inMemoryOrder(axesOf(out.Shape, ^layout.Axes(0)), out), operands)
+	if q.Device().Info().Native {
+		return runOnHost(q, operands, axes, func(inputs []strip.Operand, out strip.Operand) error {
+			return strip.Map(f, sizesOf(axes), inputs, out)
+		})
+	}
+	if down := transposedAxis(axes, operands); down >= 0 {
+		return mapTiles(q, f, operands, axes, down)
+	}
+	return mapStrips(q, f, operands, axes)
+}
+
+func mapStrips(q *engine.Queue, f formula.Formula, operands []Operand, axes []axis) error {
+	widest := 1
+	for _, o := range operands {
+		widest = max(widest, o.Type.Size())
+	}
+	m := matrix{1: {axes: axes}}
+	m.pack(1, min(packBytes/widest, affordable(f)), &operands[len(operands)-1])
+	width := m[1].width
+	packs := max(min(kMapBytes/widest, 4*width, dense.MaxElements, affordable(f))/width, 1)
+
+	n := sizeOf(axes)
+	l := newLaunch("Map", width, packs)
+	l.pass(n)
+	return l.run(q, [3]int{ceilDiv(n, blockThreads*packs*width), 1, 1}, m, m, f, unchanged[f.Type()], operands)
+}
+
+// transposedAxis returns the axis along which an input runs, if that is not
+// the one along which the output runs and both are long enough to tile; else -1.
+func transposedAxis(axes []axis, operands []Operand) int {
+	const shortest = 16
+	last := len(axes) - 1
+	for i := range operands {
+		o := &operands[i]
+		if down := o.nearest(axes); down >= 0 && down != last && o.distance(axes[last]) != 0 &&
+			min(axes[down].size, axes[last].size) >= shortest {
+			return down
+		}
+	}
+	return -1
+}
+
+func mapTiles(q *engine.Queue, f formula.Formula, operands []Operand, axes []axis, down int) error {
+	last := len(axes) - 1
+	rowAxes := slices.Concat(axes[:down], axes[down+1:last], axes[down:down+1])
+	side := 4
+	if f.Type().Size() == 8 {
+		side = 2
+	}
+	if axes[down].size%side != 0 || axes[last].size%side != 0 || affordable(f) < side*side {
+		side = 1
+	}
+	m := matrix{{rowAxes, side}, {axes[last:], side}}
+	rows, columns, across := sizeOf(rowAxes), axes[last].size, kAcross
+	blocks := ceilDiv(rows, blockThreads/across*side) * ceilDiv(columns, across*side)
+
+	l := newLaunch("MapTiles", side, across)
+	l.pass(rows, columns)
+	return l.run(q, [3]int{blocks, 1, 1}, m, m, f, unchanged[f.Type()], operands)
+}
+
+// unchanged holds, for each type, the formula that passes its input on.
+var unchanged = func() (formulas [dtype.Float64 + 1]formula.Formula) {
+	for t := range formulas {
+		formulas[t] = formula.Formula{{Op: formula.Input, Type: dtype.Type(t)}}
+	}
+	return formulas
+}()
