@@ -2,7 +2,6 @@ package ir
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 )
 
@@ -71,11 +70,12 @@ func (b *Builder) foldInteger(op Op, x, y *Value) *Value {
 		return b.Op(op, x.Def.Args[0], b.Op(op, x.Def.Args[1], y))
 	case op == Mul && hasConst(x, Add):
 		return b.Op(Add, b.Op(Mul, x.Def.Args[0], y), b.Op(Mul, x.Def.Args[1], y))
-	case (op == Div || op == Rem) && int64(c) > 0 && c&(c-1) == 0 && (!t.IsSigned() || isNonNegative(x)):
-		if op == Rem {
-			return b.Op(And, x, Const(t, c-1))
-		}
-		return b.Op(Shr, x, Const(U32, uint64(bits.TrailingZeros64(c))))
+	case op == Div && c != 0:
+		return b.divideByConstant(x, c)
+	case op == Rem && int64(c) > 0 && c&(c-1) == 0 && (!t.IsSigned() || isNonNegative(x)):
+		return b.Op(And, x, Const(t, c-1))
+	case op == Rem && c != 0:
+		return b.Op(Sub, x, b.Op(Mul, b.Op(Div, x, y), y))
 	}
 	return nil
 }
