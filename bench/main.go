@@ -1,0 +1,97 @@
+// Bench times Anywarp beside the fastest ways that PyTorch, CuPy, CUB, NumPy
+// and numexpr have of doing the same work, and checks each of its own results.
+//
+// Usage:
+//
+//	go run ./bench [-device FILTER] [-run REGEXP] [-json FILE] [-peers=false] [-python PATH]
+//
+// The GPU rows run when the device is a GPU, and the host rows always. A ratio
+// is the peer's time over ours, so above 1 we lead. The exit status is 1 if a
+// case of ours fails or is wrong. A missed bar or a missing peer is only shown.
+//
+// The peers' programs are embedded, so the binary can be copied to a machine
+// that has no Go.
+//
+// # Method
+//
+// Everybody is timed alike, on normally distributed data: the wall clock runs
+// around a call, the release of its result, and a wait for the device. The time
+// reported is the median after a warm-up. One thing is timed at a time.
+//
+// # Adding a row
+//
+// List it in rows.go, with its bar and its peers. Write our side as a function
+// like those in dense.go, and each peer's as one like those in peers/.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+)
+
+type options struct {
+	device   string
+	run      *regexp.Regexp
+	jsonPath string
+	peers    bool
+	python   string
+
+	gpuSize, hostSize size
+	method            method
+}
+
+func main() {
+	exitIfFirstResult()
+
+	o := options{run: regexp.MustCompile(""), gpuSize: gpuSize, hostSize: hostSize, method: standardMethod}
+	flag.StringVar(&o.device, "device", "", "`filter` for the device of the GPU rows (default: the best)")
+	flag.Func("run", "run only the rows that match this `regexp`", func(s string) (err error) {
+		o.run, err = regexp.Compile(s)
+		return err
+	})
+	flag.StringVar(&o.jsonPath, "json", "", "write a line per measurement to this `file`")
+	flag.BoolVar(&o.peers, "peers", true, "time the peers too")
+	flag.StringVar(&o.python, "python", "python3", "the `interpreter` for the Python peers")
+	flag.Parse()
+	if flag.NArg() > 0 {
+		fmt.Fprintf(os.Stderr, "bench: unexpected argument %q\n", flag.Arg(0))
+		os.Exit(2)
+	}
+
+	if err := run(o, os.Stdout, os.Stderr); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(o options, stdout, stderr io.Writer) (err error) {
+	suites, err := plan(o, stderr)
+	if err != nil {
+		return err
+	}
+	log, err := openJournal(o.jsonPath, stderr)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, log.close()) }()
+
+	var peers *peerPrograms
+	if o.peers {
+		if peers, err = installPeers(o.python, suites); err != nil {
+			return err
+		}
+		defer peers.remove()
+	}
+	for _, s := range suites {
+		err = errors.Join(err, s.timeOurs(log))
+		if o.peers {
+			peers.time(s, log)
+		}
+		err = errors.Join(err, s.print(stdout))
+	}
+	return err
+}

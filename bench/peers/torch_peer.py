@@ -1,0 +1,95 @@
+"""PyTorch on the GPU, eager and compiled."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+import torch
+from harness import CALLS, ELEMENTS, GELU_CUBIC, GELU_SCALE, SIDE, SMALL, Job, case
+from torch import Tensor
+
+# Cheaper than torch.cuda.synchronize, which selects the device on every call.
+sync = torch.cuda.current_stream().synchronize
+
+
+@cache
+def normal(name: str, n: int = ELEMENTS) -> Tensor:
+    """Return the input of that name and length, made on first use."""
+    return torch.randn(n, dtype=torch.float32, device="cuda")
+
+
+Formula = Callable[..., Tensor]
+
+
+def formula(row: str, inputs: str, *shape: int) -> Callable[[Formula], Formula]:
+    """Register a function, both eager and compiled, over one input per letter."""
+
+    def job(f: Formula) -> Job:
+        args = [normal(name).view(shape or (ELEMENTS,)) for name in inputs]
+        return Job(partial(f, *args), sync)
+
+    def register(f: Formula) -> Formula:
+        case(f"{row}/torch")(lambda: job(f))
+        case(f"{row}/torch.compile")(
+            lambda: job(torch.compile(f, fullgraph=True, dynamic=False))
+        )
+        return f
+
+    return register
+
+
+@formula("add", "ab")
+def add(a: Tensor, b: Tensor) -> Tensor:
+    return a + b
+
+
+@formula("gelu-chain", "abc")
+def gelu_chain(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+    x = a * b + c
+    return 0.5 * x * (1 + torch.tanh(GELU_SCALE * (x + GELU_CUBIC * x**3)))
+
+
+@formula("sum", "a")
+def total(a: Tensor) -> Tensor:
+    return a.sum()
+
+
+@formula("sqdist", "ab")
+def sqdist(a: Tensor, b: Tensor) -> Tensor:
+    return ((a - b) ** 2).sum()
+
+
+@formula("sum-axis0", "a", SIDE, SIDE)
+def sum_axis0(a: Tensor) -> Tensor:
+    return a.sum(0)
+
+
+@formula("sum-axis1", "a", SIDE, SIDE)
+def sum_axis1(a: Tensor) -> Tensor:
+    return a.sum(1)
+
+
+@formula("sum-rows-of-4", "a", -1, 4)
+def sum_rows_of_4(a: Tensor) -> Tensor:
+    return a.sum(1)
+
+
+@formula("argmax", "a")
+def argmax(a: Tensor) -> Tensor:
+    return a.argmax()
+
+
+@formula("transpose", "a", SIDE, SIDE)
+def transpose(a: Tensor) -> Tensor:
+    return a.t().contiguous()
+
+
+@case("small-op/torch")
+def small_op() -> Job:
+    a, b = normal("a", SMALL), normal("b", SMALL)
+
+    def loop() -> None:
+        with torch.inference_mode():  # Skips autograd's share of the dispatch.
+            for _ in range(CALLS):
+                _ = a + b
+
+    return Job(loop, sync, CALLS)
