@@ -14,6 +14,7 @@ import (
 
 func TestMain(m *testing.M) {
 	exitIfFirstResult()
+	exitIfFakePeer()
 	os.Exit(m.Run())
 }
 
