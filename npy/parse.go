@@ -1,0 +1,141 @@
+package npy
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	padding = " \t\r\n\x00"
+	maxAxes = 64 // as in NumPy
+)
+
+// parseHeader parses the Python dictionary that describes an array:
+//
+//	{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
+func parseHeader(text string) (header, error) {
+	var h header
+	p := parser{rest: text}
+	missing := []string{"descr", "fortran_order", "shape"}
+	p.sequence("{", "}", func() {
+		key := p.quoted()
+		p.expect(":")
+		switch i := slices.Index(missing, key); {
+		case i < 0:
+			p.fail(fmt.Errorf("its header has an unknown or repeated key, %.40q", key))
+		default:
+			missing = slices.Delete(missing, i, i+1)
+			p.value(key, &h)
+		}
+	})
+	if p.skipPadding(); p.rest != "" {
+		p.unexpected("only padding after the dictionary")
+	}
+	if len(missing) > 0 {
+		p.fail(fmt.Errorf("its header lacks the key %q", missing[0]))
+	}
+	if p.err != nil {
+		return header{}, p.err
+	}
+	if _, ok := h.dataBytes(); !ok {
+		return header{}, fmt.Errorf("its header claims %s, whose size overflows; the file is corrupt", h)
+	}
+	return h, nil
+}
+
+// A parser consumes text. It keeps its first error, after which it sees no more.
+type parser struct {
+	rest string
+	err  error
+}
+
+func (p *parser) fail(err error) {
+	if p.err == nil && err != nil {
+		p.rest, p.err = "", err
+	}
+}
+
+func (p *parser) unexpected(want string) {
+	p.fail(fmt.Errorf("its header is malformed: expected %s, and found %.24q", want, strings.TrimRight(p.rest, padding)))
+}
+
+func (p *parser) skipPadding() { p.rest = strings.TrimLeft(p.rest, padding) }
+
+func (p *parser) accept(token string) (found bool) {
+	p.skipPadding()
+	p.rest, found = strings.CutPrefix(p.rest, token)
+	return found
+}
+
+func (p *parser) expect(token string) {
+	if !p.accept(token) {
+		p.unexpected(strconv.Quote(token))
+	}
+}
+
+// sequence parses items between brackets. A comma after the last is optional.
+func (p *parser) sequence(opening, closing string, item func()) {
+	p.expect(opening)
+	for p.err == nil && !p.accept(closing) {
+		if item(); !p.accept(",") {
+			p.expect(closing)
+			return
+		}
+	}
+}
+
+func (p *parser) value(key string, h *header) {
+	switch key {
+	case "descr":
+		if p.accept("[") || p.accept("(") || p.accept("{") {
+			p.fail(errStructured)
+		}
+		var err error
+		h.element, h.bigEndian, err = parseDescr(p.quoted())
+		p.fail(err)
+	case "fortran_order":
+		if h.fortran = p.accept("True"); !h.fortran && !p.accept("False") {
+			p.unexpected("True or False")
+		}
+	case "shape":
+		p.sequence("(", ")", func() {
+			if h.shape = append(h.shape, p.length()); len(h.shape) > maxAxes {
+				p.fail(fmt.Errorf("its shape has more than %d axes", maxAxes))
+			}
+		})
+	}
+}
+
+func (p *parser) quoted() string {
+	p.accept("u") // Python 2's unicode
+	for _, quote := range []string{"'", `"`} {
+		if p.accept(quote) {
+			if s, rest, closed := strings.Cut(p.rest, quote); closed {
+				p.rest = rest
+				return s
+			}
+		}
+	}
+	p.unexpected("a string")
+	return ""
+}
+
+func (p *parser) length() int {
+	p.skipPadding()
+	rest := strings.TrimLeft(p.rest, "0123456789")
+	digits := strings.TrimSuffix(p.rest, rest)
+	n, err := strconv.Atoi(digits)
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		p.fail(fmt.Errorf("its shape overflows: the length %.40s is above %d; the file is corrupt", digits, math.MaxInt))
+	case err != nil:
+		p.unexpected("a length of 0 or more in the shape")
+	default:
+		p.rest = strings.TrimPrefix(rest, "L") // Python 2's long
+	}
+	return n
+}
