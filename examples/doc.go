@@ -1,0 +1,6 @@
+// Package examples holds small, complete programs, each to be run with go run:
+//
+//   - kmeans clusters a matrix, with fused expressions and a kernel of its own.
+//   - heat steps a stencil that is written with slices.
+//   - search serves concurrent queries against one shared array.
+package examples
