@@ -1,6 +1,43 @@
+// Package arrays checks package array on a device.
+//
+// Its oracles take the slowest and plainest road: a view is a copy, an integer
+// is a big.Int, and a float is a float64 that is rounded at the end.
 package arrays
 
-import "github.com/anywarp/anywarp/internal/conformance/check"
+import (
+	"slices"
+
+	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/engine"
+)
 
 // Checks returns this part of the suite.
-func Checks() []check.Check { return nil }
+func Checks() []check.Check {
+	return slices.Concat(
+		operationChecks(), castChecks(), mapChecks(), viewChecks(), overlapChecks(),
+		reductionChecks(), geometryChecks(), fusionChecks(), queueChecks(), errorChecks(), memoryChecks(),
+	)
+}
+
+func stats(q *device.Queue) engine.Stats { return (*engine.Queue)(q).Device().Stats() }
+
+func isGPU(q *device.Queue) bool { return q.Device().Kind == "gpu" }
+
+// trials returns how many random cases to try. Nearly every one needs a kernel
+// of its own, so a device that compiles nothing can afford far more.
+func trials(q *device.Queue, compiled int) int {
+	if (*engine.Queue)(q).Device().Info().Native {
+		return 25 * compiled
+	}
+	return compiled
+}
+
+// filling returns a number of elements that gives each thread of the device
+// several steps of work.
+func filling(q *device.Queue) int {
+	if isGPU(q) {
+		return q.Device().Units << 16
+	}
+	return 1 << 16
+}
