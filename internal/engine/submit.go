@@ -54,6 +54,14 @@ func (a *access) validate(d *Device) error {
 	return nil
 }
 
+// Usable returns the error that work on the queue would get for using b, if any.
+func (q *Queue) Usable(b *Buffer) error {
+	if err := q.Err(); err != nil {
+		return err
+	}
+	return (&access{buffer: b}).validate(q.Device())
+}
+
 // A task adds work to s.backend, given the span of each access. It runs with
 // s.mu held.
 type task func(s *stream, spans []backend.Span) (backend.Report, error)

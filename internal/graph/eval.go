@@ -203,9 +203,9 @@ func (s *stage) spread(offset int) layout.Layout {
 // checkUsable gives empty work the errors that a launch would.
 func checkUsable(q *engine.Queue, operands []primitive.Operand) error {
 	for _, o := range operands {
-		if err := o.Buffer.Err(); err != nil {
+		if err := q.Usable(o.Buffer); err != nil {
 			return err
 		}
 	}
-	return q.Err()
+	return nil
 }

@@ -58,12 +58,7 @@ func (n *Node) Free() {
 func (n *Node) Stored() *engine.Buffer { return n.buffer }
 
 // ByteOffset returns where in its buffer a leaf starts.
-func (n *Node) ByteOffset() int {
-	if n.Shape.Size() == 0 {
-		return 0
-	}
-	return n.Offset * n.Type.Size()
-}
+func (n *Node) ByteOffset() int { return n.Offset * n.Type.Size() }
 
 func (n *Node) bytes() int { return n.Shape.Size() * n.Type.Size() }
 
@@ -149,6 +144,9 @@ func (n *Node) Upload(src *engine.Pinned) error {
 func (n *Node) CopyTo(q *engine.Queue) *Node {
 	if failed := firstFailure(n); failed != nil {
 		return failed
+	}
+	if n.queue == nil {
+		return n.On(q).Eval()
 	}
 	return New(q, n.Type, n.Shape, func(dst *Node) error {
 		return n.reading(func(p *Node) error { return q.Copy(dst.buffer, 0, p.buffer, p.ByteOffset(), p.bytes()) })

@@ -48,9 +48,10 @@ type stage struct {
 	shape     layout.Shape
 }
 
-// maxWeight keeps a kernel's arguments well within the 512 words that every
-// device allows, and its compile time short.
-const maxWeight = 320
+// maxWeight keeps a kernel's compile time short, and its arguments within the
+// 512 words that every device allows. A leaf weighs a word for its address and
+// one for each stride, and each axis of the kernel may need seven more.
+const maxWeight = 512 - 7*layout.MaxRank - 16
 
 // ErrNoValue is the error of a nil array and of a zero expression.
 var ErrNoValue = errors.New("the array is nil, or is the zero value of its type")
@@ -123,7 +124,7 @@ func step(op formula.Op, result dtype.Type, args ...*Node) *Node {
 	if failed := firstFailure(args...); failed != nil {
 		return failed
 	}
-	n := &Node{Type: result, op: op, weight: 1}
+	n := &Node{Type: result, op: op}
 	copy(n.args[:], args)
 	for _, arg := range args {
 		var err error
@@ -133,23 +134,24 @@ func step(op formula.Op, result dtype.Type, args ...*Node) *Node {
 		if n.queue == nil || arg.chosen && !n.chosen {
 			n.queue, n.chosen = arg.queue, arg.chosen
 		}
-		n.weight += arg.weight
 	}
 	n.lighten()
 	return n
 }
 
-// lighten splits an expression that has outgrown one kernel. Weights count a
-// shared operand twice, so it weighs the expression properly first.
+// lighten sets a new node's weight, and splits an expression that has outgrown
+// one kernel. Adding weights counts a shared operand twice, so before it splits
+// it weighs the expression properly.
 func (n *Node) lighten() {
+	n.weight = 1
+	for _, arg := range n.operands() {
+		n.weight += arg.weight
+	}
 	for n.weight > maxWeight {
-		if n.weight = n.weigh(len(n.Shape), map[*Node]bool{}); n.weight <= maxWeight {
+		if n.weight = n.weigh(map[*Node]bool{}); n.weight <= maxWeight {
 			return
 		}
 		heaviest := slices.MaxFunc(n.operands(), func(x, y *Node) int { return x.weight - y.weight })
-		if heaviest.op == formula.Input {
-			return
-		}
 		apart := heaviest.materialised()
 		for i, arg := range n.args {
 			if arg == heaviest {
@@ -159,17 +161,17 @@ func (n *Node) lighten() {
 	}
 }
 
-func (n *Node) weigh(rank int, seen map[*Node]bool) int {
+func (n *Node) weigh(seen map[*Node]bool) int {
 	if seen[n] {
 		return 0
 	}
 	seen[n] = true
 	if n.op == formula.Input {
-		return 1 + rank
+		return n.weight
 	}
 	weight := 1
 	for _, arg := range n.operands() {
-		weight += arg.weigh(rank, seen)
+		weight += arg.weigh(seen)
 	}
 	return weight
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/anywarp/anywarp/internal/compiler/fuse"
@@ -63,10 +64,26 @@ func applyAs(through, result dtype.Type, op formula.Op, args []*Node) *Node {
 
 // Cast converts each element.
 func Cast(t dtype.Type, x *Node) *Node {
-	if x != nil && x.Type == t {
+	switch {
+	case x == nil:
+	case x.Type == t:
 		return x
+	case t == dtype.BFloat16 && (x.Type == dtype.Int64 || x.Type == dtype.Uint64):
+		x = roundedToOdd(x)
 	}
 	return step(formula.Cast, t, x)
+}
+
+// roundedToOdd readies 64-bit integers to pass through float64 on their way to
+// fewer bits. Those too long for it trade their low bits for one that says if
+// any was set, so that the first rounding cannot make a tie for the second.
+func roundedToOdd(x *Node) *Node {
+	const lowBits = 1<<12 - 1
+	low, high := Scalar(x.Type, lowBits), Scalar(x.Type, ^uint64(lowBits))
+	carried := Apply(formula.Add, Apply(formula.And, x, low), low)
+	odd := Apply(formula.And, Apply(formula.Or, x, carried), high)
+	fits := Apply(formula.Less, Apply(formula.Abs, Cast(dtype.Float64, x)), Scalar(dtype.Float64, math.Float64bits(1<<53)))
+	return Where(x.Type, fits, x, odd)
 }
 
 // Where chooses each element from x or y.

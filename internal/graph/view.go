@@ -79,18 +79,22 @@ func (n *Node) viewLeaves(f viewFunc) (*Node, error) {
 	copies := map[*Node]*Node{}
 	var visit func(*Node) *Node
 	visit = func(old *Node) *Node {
-		if err != nil || copies[old] != nil {
-			return copies[old]
+		switch {
+		case err != nil:
+			return old
+		case copies[old] != nil:
+		case old.op == formula.Input:
+			copies[old], err = old.viewLeaf(n.Shape, f)
+		default:
+			viewed := new(*old)
+			viewed.Shape = whole.Shape
+			for i, arg := range old.operands() {
+				viewed.args[i] = visit(arg)
+			}
+			viewed.lighten() // the leaves may have gained axes
+			copies[old] = viewed
 		}
-		viewed := new(*old)
-		if viewed.Shape = whole.Shape; old.op == formula.Input {
-			viewed, err = old.viewLeaf(n.Shape, f)
-		}
-		for i, arg := range old.operands() {
-			viewed.args[i] = visit(arg)
-		}
-		copies[old] = viewed
-		return viewed
+		return copies[old]
 	}
 	viewed := visit(n)
 	return viewed, err

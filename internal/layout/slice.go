@@ -19,6 +19,9 @@ func (l Layout) Slice(index string, values []int) (Layout, error) {
 	if err != nil {
 		return Layout{}, fmt.Errorf("index [%s] of shape %v: %w", index, l.Shape, err)
 	}
+	if s.to.Shape.Size() == 0 {
+		s.to.Offset = 0 // the place of its first element may lie outside the memory
+	}
 	return s.to, nil
 }
 
