@@ -115,4 +115,7 @@ const (
 	registerPortable  = 1 // CU_MEMHOSTREGISTER_PORTABLE
 	jitErrorLog       = 5 // CU_JIT_ERROR_LOG_BUFFER
 	jitErrorLogSize   = 6 // CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES
+	paramEnd          = 0 // CU_LAUNCH_PARAM_END_AS_INT
+	paramBuffer       = 1 // CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT
+	paramBufferSize   = 2 // CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT
 )

@@ -14,19 +14,24 @@ import (
 // Each stream has one on the heap, where it stays put, so that a launch
 // allocates nothing.
 type launchFrame struct {
-	words     []uint64  // the kernel's parameters
-	addresses []uintptr // of each word
-	args      [11]uintptr
+	words [maxWords]uint64 // the kernel's parameters
+	size  uintptr          // of those in use, in bytes
+	extra [5]uintptr
+	args  [11]uintptr
 }
 
-func (f *launchFrame) reserve(words int) {
-	if words <= len(f.words) {
-		return
+// maxWords fills the 4 KiB that every driver allows for parameters.
+const maxWords = 512
+
+// parameters returns the launch option that passes the first words as one
+// block, which the driver takes faster than a list of their addresses.
+func (f *launchFrame) parameters(words int) uintptr {
+	if words == 0 {
+		return 0
 	}
-	f.words, f.addresses = make([]uint64, 2*words), make([]uintptr, 2*words)
-	for i := range f.words {
-		f.addresses[i] = uintptr(unsafe.Pointer(&f.words[i]))
-	}
+	f.size = uintptr(8 * words)
+	f.extra = [...]uintptr{paramBuffer, uintptr(unsafe.Pointer(&f.words)), paramBufferSize, uintptr(unsafe.Pointer(&f.size)), paramEnd}
+	return uintptr(unsafe.Pointer(&f.extra))
 }
 
 func (s *stream) Launch(l *backend.Launch) (backend.Report, error) {
@@ -61,8 +66,8 @@ func (s *stream) launch(k *kernel, grid [3]int, args []backend.Arg) (backend.Rep
 		uintptr(block[0]), uintptr(block[1]), uintptr(block[2]),
 		0, // bytes of dynamic shared memory
 		s.handle,
-		uintptr(unsafe.Pointer(&frame.addresses[0])),
-		0, // extra options
+		0, // no list of parameters
+		frame.parameters(len(args) + min(len(k.ir.Sites), 1)),
 	}
 	if len(k.ir.Sites) == 0 {
 		return nil, d.call(cuLaunchKernel, frame.args[:]...)
@@ -85,7 +90,9 @@ func (s *stream) setParameters(k *kernel, args []backend.Arg) error {
 	if want := len(k.ir.Body.Params); len(args) != want {
 		return fmt.Errorf("cuda: got %d flattened arguments, want %d", len(args), want)
 	}
-	s.frame.reserve(len(args) + 1)
+	if len(args) >= maxWords {
+		return fmt.Errorf("cuda: got %d flattened arguments, and the limit is %d", len(args), maxWords-1)
+	}
 	for i := range args {
 		word := args[i].Bits
 		if args[i].Memory != nil {

@@ -220,6 +220,8 @@ CUresult cuModuleGetFunction(CUfunction *f, CUmodule module, const char *name) {
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
 		unsigned shared, CUstream s, void **params, void **extra) {
-	REQUIRE(f && gx && gy && gz && !shared && !extra, INVALID);
-	ENQUEUE(s, PROBE, *(void **)params[0], *(void **)params[2], 0, {*(uint64_t *)params[1], gx, gy, gz, bx, by, bz});
+	REQUIRE(f && gx && gy && gz && !shared && !params && extra, INVALID);
+	REQUIRE(extra[0] == (void *)1 && extra[2] == (void *)2 && !extra[4] && *(size_t *)extra[3] == 24, INVALID);
+	uint64_t *words = extra[1];
+	ENQUEUE(s, PROBE, (void *)words[0], (void *)words[2], 0, {words[1], gx, gy, gz, bx, by, bz});
 }
