@@ -4,7 +4,7 @@ import "strings"
 
 // An Op is the operation of a Step. Unless its comment says otherwise, it
 // means what the Go operator does, or the function of its name: in package
-// simt for float32, and in package math for float64.
+// simt for float32, and in package math64 or math for float64.
 type Op uint8
 
 // Steps with no operands, or a number of their own.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/kernels/math64"
 	"github.com/anywarp/anywarp/internal/kernels/scalar"
 	"github.com/anywarp/anywarp/simt"
 )
@@ -125,6 +126,9 @@ func (s *Set) addCasts(to dtype.Type, from [typeCount]Kernel) {
 	}
 }
 
+// addMath takes the same functions as other devices. Package math is no faster,
+// and is wrong in corners: on amd64 its Exp overflows early, and its Log
+// mistakes denormals.
 func addMath(s *Set) {
 	one := func(op formula.Op, single func(float32) float32, double func(float64) float64) {
 		s.kernels[dtype.Float32][op], s.kernels[dtype.Float64][op] = unary(single), unary(double)
@@ -135,34 +139,34 @@ func addMath(s *Set) {
 	one(formula.Trunc, simt.Trunc, math.Trunc)
 	one(formula.RoundToEven, simt.RoundToEven, math.RoundToEven)
 	one(formula.Sqrt, simt.Sqrt, math.Sqrt)
-	one(formula.Cbrt, simt.Cbrt, math.Cbrt)
-	one(formula.Exp, simt.Exp, math.Exp)
-	one(formula.Exp2, simt.Exp2, math.Exp2)
-	one(formula.Expm1, simt.Expm1, math.Expm1)
-	one(formula.Log, simt.Log, math.Log)
-	one(formula.Log2, simt.Log2, math.Log2)
-	one(formula.Log10, simt.Log10, math.Log10)
-	one(formula.Log1p, simt.Log1p, math.Log1p)
-	one(formula.Sin, simt.Sin, math.Sin)
-	one(formula.Cos, simt.Cos, math.Cos)
-	one(formula.Tan, simt.Tan, math.Tan)
-	one(formula.Asin, simt.Asin, math.Asin)
-	one(formula.Acos, simt.Acos, math.Acos)
-	one(formula.Atan, simt.Atan, math.Atan)
-	one(formula.Sinh, simt.Sinh, math.Sinh)
-	one(formula.Cosh, simt.Cosh, math.Cosh)
-	one(formula.Tanh, simt.Tanh, math.Tanh)
-	one(formula.Asinh, simt.Asinh, math.Asinh)
-	one(formula.Acosh, simt.Acosh, math.Acosh)
-	one(formula.Atanh, simt.Atanh, math.Atanh)
-	one(formula.Erf, simt.Erf, math.Erf)
-	one(formula.Erfc, simt.Erfc, math.Erfc)
+	one(formula.Cbrt, simt.Cbrt, math64.Cbrt)
+	one(formula.Exp, simt.Exp, math64.Exp)
+	one(formula.Exp2, simt.Exp2, math64.Exp2)
+	one(formula.Expm1, simt.Expm1, math64.Expm1)
+	one(formula.Log, simt.Log, math64.Log)
+	one(formula.Log2, simt.Log2, math64.Log2)
+	one(formula.Log10, simt.Log10, math64.Log10)
+	one(formula.Log1p, simt.Log1p, math64.Log1p)
+	one(formula.Sin, simt.Sin, math64.Sin)
+	one(formula.Cos, simt.Cos, math64.Cos)
+	one(formula.Tan, simt.Tan, math64.Tan)
+	one(formula.Asin, simt.Asin, math64.Asin)
+	one(formula.Acos, simt.Acos, math64.Acos)
+	one(formula.Atan, simt.Atan, math64.Atan)
+	one(formula.Sinh, simt.Sinh, math64.Sinh)
+	one(formula.Cosh, simt.Cosh, math64.Cosh)
+	one(formula.Tanh, simt.Tanh, math64.Tanh)
+	one(formula.Asinh, simt.Asinh, math64.Asinh)
+	one(formula.Acosh, simt.Acosh, math64.Acosh)
+	one(formula.Atanh, simt.Atanh, math64.Atanh)
+	one(formula.Erf, simt.Erf, math64.Erf)
+	one(formula.Erfc, simt.Erfc, math64.Erfc)
 
 	two := func(op formula.Op, single func(x, y float32) float32, double func(x, y float64) float64) {
 		s.kernels[dtype.Float32][op], s.kernels[dtype.Float64][op] = binary(single), binary(double)
 	}
-	two(formula.Pow, simt.Pow, math.Pow)
-	two(formula.Atan2, simt.Atan2, math.Atan2)
-	two(formula.Hypot, simt.Hypot, math.Hypot)
+	two(formula.Pow, simt.Pow, math64.Pow)
+	two(formula.Atan2, simt.Atan2, math64.Atan2)
+	two(formula.Hypot, simt.Hypot, math64.Hypot)
 	two(formula.Copysign, simt.Copysign, math.Copysign)
 }

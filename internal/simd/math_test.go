@@ -56,23 +56,26 @@ var functionsOfTwo = []struct {
 	{formula.Copysign, math.Copysign, 0},
 }
 
-// alone applies a float32 kernel to one element.
-func alone(s *Set, op formula.Op, x, y float32) float32 {
-	v := []float32{x, y}
-	s.Kernel(op, dtype.Float32)(address(v), Packed(address(v)), Packed(address(v[1:])), Source{}, 1)
+// alone applies a kernel to one element.
+func alone[F float32 | float64](s *Set, op formula.Op, x, y F) F {
+	v := []F{x, y}
+	s.Kernel(op, dtype.For[F]())(address(v), Packed(address(v)), Packed(address(v[1:])), Source{}, 1)
 	return v[0]
 }
 
-// A float32 result must not depend on where the element lies, or on whether its
+// A result must not depend on where the element lies, or on whether its
 // neighbours need a slow path.
 func TestFunctions(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set) {
 		for _, f := range functions {
-			check1(t, s, f.op, f.want)
+			check1(t, s, f.op, func(x float64) float64 { return alone(s, f.op, x, 0) })
+			if f.ulps < 1 {
+				check1(t, s, f.op, f.want)
+			}
 			check1(t, s, f.op, func(x float32) float32 { return alone(s, f.op, x, 0) })
 		}
 		for _, f := range functionsOfTwo {
-			check2(t, s, f.op, f.want)
+			check2(t, s, f.op, func(x, y float64) float64 { return alone(s, f.op, x, y) })
 			check2(t, s, f.op, func(x, y float32) float32 { return alone(s, f.op, x, y) })
 		}
 	})

@@ -22,12 +22,14 @@ func Checks() []check.Check {
 
 func stats(q *device.Queue) engine.Stats { return (*engine.Queue)(q).Device().Stats() }
 
+func isNative(q *device.Queue) bool { return (*engine.Queue)(q).Device().Info().Native }
+
 func isGPU(q *device.Queue) bool { return q.Device().Kind == "gpu" }
 
 // trials returns how many random cases to try. Nearly every one needs a kernel
 // of its own, so a device that compiles nothing can afford far more.
 func trials(q *device.Queue, compiled int) int {
-	if (*engine.Queue)(q).Device().Info().Native {
+	if isNative(q) {
 		return 25 * compiled
 	}
 	return compiled
@@ -36,8 +38,11 @@ func trials(q *device.Queue, compiled int) int {
 // filling returns a number of elements that gives each thread of the device
 // several steps of work.
 func filling(q *device.Queue) int {
-	if isGPU(q) {
+	switch {
+	case isGPU(q):
 		return q.Device().Units << 16
+	case isNative(q):
+		return 1 << 19
 	}
 	return 1 << 16
 }

@@ -114,12 +114,15 @@ func signum(x float64) float64 {
 	return math.Copysign(1, x)
 }
 
-// raise is math.Pow, which on some processors takes a denormal for the least normal number.
+// raise is math.Pow, kept from the logarithms of extreme numbers, which cost it its accuracy.
 func raise(x, y float64) float64 {
-	if 0 < x && x < 0x1p-1022 && math.Abs(y) < 1 {
-		return math.Pow(x*0x1p64, y) * math.Pow(0x1p-64, y)
+	if !(0 < x && x < inf && math.Abs(y) < 1) {
+		return math.Pow(x, y)
 	}
-	return math.Pow(x, y)
+	fraction, exponent := math.Frexp(x)
+	high := float64(float64(exponent) * y)
+	low := math.FMA(float64(exponent), y, -high)
+	return math.Pow(fraction, y) * math.Exp2(high) * math.Exp2(low)
 }
 
 // angle is math.Atan2, which loses the sign of y where y/x underflows.
@@ -154,4 +157,16 @@ func floorDivide[E array.Float](dividend, divisor E) E {
 		whole++
 	}
 	return fromFloat[E](math.Copysign(whole, x/y))
+}
+
+// checkFloat64Corners holds every device to NumPy's values where package math strays.
+func checkFloat64Corners(t check.T, q *device.Queue) {
+	of := func(x float64) array.Expr[float64] { return array.Scalar(x).Broadcast(1).On(q) }
+	expectNear(t, "the corners", stack(t, q, []array.Expr[float64]{
+		array.Exp(of(709.7)), array.Sinh(of(-710.2)), array.Cosh(of(710.2)), array.Log(of(5e-324)),
+		array.Log2(of(1 + 0x1p-52)), array.Acos(of(1 - 0x1p-52)), array.Sin(of(math.Pi)), of(5e-324).PowScalar(0.1),
+	}), vector(
+		1.6549840276802644e+308, -1.3643036845527107e+308, 1.3643036845527107e+308, -744.4400719213812,
+		3.203426503814917e-16, 2.1073424255447017e-08, 1.2246467991473532e-16, 4.6706622762338734e-33,
+	).reshape(8, 1), 3)
 }

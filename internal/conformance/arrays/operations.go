@@ -15,6 +15,7 @@ func operationChecks() []check.Check {
 		integerCheck[int8](), integerCheck[int16](), integerCheck[int32](), integerCheck[int64](), integerCheck[int](),
 		integerCheck[uint8](), integerCheck[uint16](), integerCheck[uint32](), integerCheck[uint64](), integerCheck[uint](),
 		floatCheck[simt.Float16](), floatCheck[simt.BFloat16](), floatCheck[float32](), floatCheck[float64](),
+		{Name: "operations/float64 corners", Run: checkFloat64Corners},
 		{Name: "operations/bool", Run: checkBoolOperations},
 		{Name: "operations/scalars", Run: checkScalarOperations},
 		{Name: "operations/rounding", Run: checkEachStepRounds},
