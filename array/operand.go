@@ -98,8 +98,10 @@ func (x operand[T]) Item() (T, error) {
 	if x.Err() == nil && x.Size() != 1 {
 		return item[0], graph.Blame(fmt.Errorf("shape %v holds %d elements, not one", x.node().Shape, x.Size()))
 	}
-	err := x.node().Read(func() []byte { return bytesOf(item[:]) })
-	return item[0], err
+	if err := x.node().Read(func() []byte { return bytesOf(item[:]) }); err != nil {
+		return *new(T), err
+	}
+	return item[0], nil
 }
 
 // Download queues a copy of the elements, in row-major order, to pinned memory

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -51,27 +52,29 @@ func (n *Node) Into(dst *Node) error {
 }
 
 func evaluate(q *engine.Queue, n, dst *Node) error {
-	last := &stage{root: n, result: n.Type, shape: dst.Shape}
+	e := evaluations.Get().(*evaluation)
+	defer e.release()
+	e.queue, e.whole = q, stage{root: n, result: n.Type, shape: dst.Shape}
+	final := &e.final
+	final.stage = &e.whole
 	if n.isWholeStage() && dst.IsContiguous() && dst.Shape.Size() == n.Shape.Size() && (n.stage.reduces || slices.Equal(n.stage.shape, dst.Shape)) {
-		last = n.stage
+		final.stage = n.stage
 	}
-	e := evaluation{queue: q}
-	defer e.freeIntermediates()
-	final := e.plan(last)
+	e.plan(final)
 	for _, j := range e.earlier {
 		if err := e.runApart(j); err != nil {
 			return err
 		}
 	}
 	if !final.clashesWith(dst) {
-		return e.run(&final, dst)
+		return e.run(final, dst)
 	}
 	aside := allocate(q, dst.Type, dst.Shape)
 	if aside.err != nil {
 		return aside.err
 	}
 	defer aside.Free()
-	if err := e.run(&final, aside); err != nil {
+	if err := e.run(final, aside); err != nil {
 		return err
 	}
 	return evaluate(q, aside, dst)
@@ -83,6 +86,31 @@ type evaluation struct {
 	queue   *engine.Queue
 	earlier []*job // all but the last stage, each after those that it reads
 	jobs    map[*stage]*job
+
+	final    job
+	whole    stage // final's, unless the expression is itself a stage
+	operands []primitive.Operand
+}
+
+// Reusing evaluations keeps their slices off the path of a small operation.
+var evaluations = sync.Pool{New: func() any { return new(evaluation) }}
+
+func (e *evaluation) release() {
+	for _, j := range e.earlier {
+		j.stored.Free()
+	}
+	j := &e.final
+	*e = evaluation{
+		final:    job{formula: emptied(j.formula), nodes: emptied(j.nodes), leaves: emptied(j.leaves)},
+		operands: emptied(e.operands),
+	}
+	evaluations.Put(e)
+}
+
+// emptied keeps a slice's memory, but not what its elements point to.
+func emptied[S ~[]E, E any](s S) S {
+	clear(s)
+	return s[:0]
 }
 
 // A job is a stage laid out as a formula.
@@ -96,10 +124,8 @@ type job struct {
 	stored  *Node
 }
 
-func (e *evaluation) plan(s *stage) job {
-	steps := min(s.root.weight, 16)
-	j := job{stage: s, formula: make(formula.Formula, 0, steps), nodes: make([]*Node, 0, steps), leaves: make([]*Node, 0, steps)}
-	j.add(s.root)
+func (e *evaluation) plan(j *job) {
+	j.add(j.root)
 	for _, l := range j.leaves {
 		if l.stage == nil {
 			continue
@@ -108,12 +134,12 @@ func (e *evaluation) plan(s *stage) job {
 			if e.jobs == nil {
 				e.jobs = map[*stage]*job{}
 			}
-			e.jobs[l.stage] = new(e.plan(l.stage))
+			e.jobs[l.stage] = &job{stage: l.stage}
+			e.plan(e.jobs[l.stage])
 			e.earlier = append(e.earlier, e.jobs[l.stage])
 		}
 		e.jobs[l.stage].readers++
 	}
-	return j
 }
 
 // add returns the step that computes a node, which it adds once however often it is used.
@@ -158,18 +184,12 @@ func (e *evaluation) runApart(j *job) error {
 	return nil
 }
 
-func (e *evaluation) freeIntermediates() {
-	for _, j := range e.earlier {
-		j.stored.Free()
-	}
-}
-
 func (e *evaluation) run(j *job, dst *Node) error {
 	out := primitive.Operand{Buffer: dst.buffer, Type: j.result, Layout: dst.Layout}
 	if j.reduces {
 		out.Layout = j.spread(dst.Offset)
 	}
-	operands := make([]primitive.Operand, 0, len(j.leaves)+1)
+	operands := emptied(e.operands)
 	for _, l := range j.leaves {
 		buffer := l.buffer
 		if l.stage != nil {
@@ -178,6 +198,7 @@ func (e *evaluation) run(j *job, dst *Node) error {
 		operands = append(operands, primitive.Operand{Buffer: buffer, Type: l.Type, Layout: l.Stretch(out.Shape)})
 	}
 	operands = append(operands, out)
+	e.operands = operands
 	switch {
 	case dst.Shape.Size() == 0:
 		return checkUsable(e.queue, operands)

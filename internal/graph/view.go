@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -21,7 +22,7 @@ func (n *Node) Transpose(order []int) *Node {
 // Broadcast stretches the node to a shape.
 func (n *Node) Broadcast(shape layout.Shape) *Node {
 	return n.view(func(l layout.Layout) (layout.Layout, error) {
-		if err := errors.Join(shape.Check(), l.Shape.CheckBroadcast(shape)); err != nil {
+		if err := cmp.Or(shape.Check(), l.Shape.CheckBroadcast(shape)); err != nil {
 			return l, err
 		}
 		return l.Stretch(slices.Clone(shape)), nil
