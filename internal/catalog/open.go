@@ -7,7 +7,9 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/anywarp/anywarp/internal/compiler/frontend"
 	"github.com/anywarp/anywarp/internal/engine"
 )
 
@@ -16,6 +18,8 @@ const Variable = "ANYWARP_DEVICE"
 
 // ErrNoDevice is wrapped when a filter is well formed and matches nothing.
 var ErrNoDevice = errors.New("no device matches")
+
+var preload sync.Once
 
 // Open returns a new queue on the best device that matches a filter.
 func (c *Catalog) Open(filter string) (*engine.Queue, error) {
@@ -41,6 +45,10 @@ func (c *Catalog) Open(filter string) (*engine.Queue, error) {
 	for _, d := range candidates {
 		if problems != nil && !fallBack {
 			break
+		}
+		if d.Info().Kind == "gpu" {
+			// The driver takes over 100 ms to open a GPU, which is time to spare.
+			preload.Do(func() { go frontend.Preload() })
 		}
 		q, err := d.NewQueue()
 		if err != nil {

@@ -19,7 +19,7 @@ const densePath = "github.com/anywarp/anywarp/internal/kernels/dense"
 
 // blockThreads suits every device: it is a whole number of warps, and within
 // the default launch bound of all of them.
-var blockThreads = knob("THREADS", 256)
+const blockThreads = 256
 
 // A launch gathers one call of a dense kernel: its arguments, and a key that
 // holds all that its code depends on. Those kernels take compile-time settings

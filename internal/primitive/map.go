@@ -11,12 +11,16 @@ import (
 	"github.com/anywarp/anywarp/internal/strip"
 )
 
+// stripBytes is how much of each operand a thread has in flight at once.
+const stripBytes = 32
+
 // Map stores a formula of the first operands in the last, which is not empty.
 // That may be exactly one of the inputs, but must not otherwise overlap them.
 func Map(q *engine.Queue, f formula.Formula, operands []Operand) error {
 	out := &operands[len(operands)-1]
 	axes := merge(inMemoryOrder(axesOf(out.Shape, ^layout.Axes(0)), out), operands)
 	if q.Device().Info().Native {
+		f := slices.Clone(f)
 		return runOnHost(q, operands, axes, func(inputs []strip.Operand, out strip.Operand) error {
 			return strip.Map(f, sizesOf(axes), inputs, out)
 		})
@@ -35,7 +39,7 @@ func mapStrips(q *engine.Queue, f formula.Formula, operands []Operand, axes []ax
 	m := matrix{1: {axes: axes}}
 	m.pack(1, min(packBytes/widest, affordable(f)), &operands[len(operands)-1])
 	width := m[1].width
-	packs := max(min(kMapBytes/widest, 4*width, dense.MaxElements, affordable(f))/width, 1)
+	packs := max(min(stripBytes/widest, 4*width, dense.MaxElements, affordable(f))/width, 1)
 
 	n := sizeOf(axes)
 	l := newLaunch("Map", width, packs)
@@ -69,7 +73,12 @@ func mapTiles(q *engine.Queue, f formula.Formula, operands []Operand, axes []axi
 		side = 1
 	}
 	m := matrix{{rowAxes, side}, {axes[last:], side}}
-	rows, columns, across := sizeOf(rowAxes), axes[last].size, kAcross
+	// A warp then writes runs of at least 32 bytes, and reads longer ones.
+	across := 4
+	if side == 1 {
+		across = 8
+	}
+	rows, columns := sizeOf(rowAxes), axes[last].size
 	blocks := ceilDiv(rows, blockThreads/across*side) * ceilDiv(columns, across*side)
 
 	l := newLaunch("MapTiles", side, across)

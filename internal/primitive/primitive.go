@@ -1,7 +1,8 @@
 // Package primitive runs formulas over strided operands, on any device.
 //
 // It simplifies the operands' axes, and then hands the work to the host's
-// strips, or chooses a kernel and a geometry for it.
+// strips, or chooses a kernel and a geometry for it. It keeps no reference to
+// the formula or the slice of operands that it is given.
 package primitive
 
 import (

@@ -13,6 +13,15 @@ import (
 	"github.com/anywarp/anywarp/internal/strip"
 )
 
+const (
+	// stepBytes is how much of the lead operand a thread has in flight at once.
+	stepBytes = 64
+	// smallMatrix is as many elements as one block reads in such a step.
+	smallMatrix = blockThreads * stepBytes / 4
+	// teamsAcross interleaved teams read whole cache lines.
+	teamsAcross = 32
+)
+
 // Reduce folds a formula of the first operands along some axes, into the last
 // operand. That is not empty, has stride 0 along those axes, and overlaps no input.
 func Reduce(q *engine.Queue, f formula.Formula, r formula.Reduction, along layout.Axes, operands []Operand) error {
@@ -26,7 +35,7 @@ func Reduce(q *engine.Queue, f formula.Formula, r formula.Reduction, along layou
 	reduced = merge(reduced, operands)
 
 	if q.Device().Info().Native {
-		outType := out.Type
+		f, outType := slices.Clone(f), out.Type
 		return runOnHost(q, operands, slices.Concat(kept, reduced), func(inputs []strip.Operand, out strip.Operand) error {
 			out.Strides = out.Strides[:len(kept)]
 			return strip.Reduce(f, r, sizesOf(kept), sizesOf(reduced), inputs, out, outType)
@@ -48,14 +57,13 @@ func chooseTeam(m *matrix, lead *Operand, affordable int) dense.Team {
 		m.pack(0, min(packBytes/size, dense.MaxRowPack, affordable), lead)
 	} else {
 		m.pack(1, min(packBytes/size, affordable), lead)
-		if columns <= 4 && len(kept) == 1 && rows%kShortRowPack == 0 {
-			m[0].width = kShortRowPack
-		}
 	}
 	team.RowPack, team.Width = max(m[0].width, 1), max(m[1].width, 1)
 	pack := team.RowPack * team.Width
-	team.Packs = max(min(kRedBytes/size, kRedBytes/4, 8*pack, affordable)/pack, 1)
-	if columns < team.Packs*team.Width {
+	team.Packs = max(min(stepBytes/max(size, 4), 8*pack, affordable)/pack, 1)
+	// Short rows cannot fill several packs. Nor does a small matrix need them: it
+	// is done sooner by more threads, and the simpler kernel compiles faster.
+	if columns < team.Packs*team.Width || rows*columns <= smallMatrix {
 		team.Packs = 1
 	}
 
@@ -64,13 +72,12 @@ func chooseTeam(m *matrix, lead *Operand, affordable int) dense.Team {
 	team.Members = 1
 	switch {
 	case !team.Interleaved:
-		for team.Members*4 <= min(steps, kMaxMembers) {
+		for team.Members*4 <= min(steps, blockThreads) {
 			team.Members *= 4
 		}
 	case steps >= 16:
-		// One warp's width of rows reads whole cache lines. Threads that rows
-		// cannot occupy become members.
-		for team.Members = kColMembers; blockThreads/team.Members >= 2*ceilDiv(rows, team.RowPack); {
+		// Threads that there are no rows for become members.
+		for team.Members = blockThreads / teamsAcross; blockThreads/team.Members >= 2*ceilDiv(rows, team.RowPack); {
 			team.Members *= 2
 		}
 	}
@@ -84,7 +91,9 @@ func runsDownColumns(o *Operand, kept, reduced []axis) bool {
 
 // chooseSplits returns how many blocks should share each row.
 func chooseSplits(info *backend.Info, team dense.Team, rowBlocks, columns, partialBytes, elementBytes int) int {
-	resident := min(info.Units*info.UnitThreads/blockThreads*kWaves/4, engine.CounterCount)
+	// Half the device's threads saturate its memory, and that many stay resident
+	// even with many registers each, so there is no second, thin wave of blocks.
+	resident := min(info.Units*info.UnitThreads/blockThreads/2, engine.CounterCount)
 	// Each split has two steps of work at least, and its partial result takes
 	// under one percent of what it reads.
 	least := max(2*team.Members*team.Packs*team.Width, 128*partialBytes/elementBytes)

@@ -45,13 +45,35 @@ type session struct {
 	registrations int
 	outlined      map[*types.Func]*ir.Func
 	tables        map[*types.Var]*table
-	leafCache     map[types.Type][]leaf
 }
 
 var (
 	mu      sync.Mutex
 	current *session
 )
+
+// refreshSession starts afresh if more source has been registered. The caller holds mu.
+func refreshSession() {
+	if sets := source.Sets(); current == nil || current.registrations != len(sets) {
+		current = &session{
+			Program:       loader.New(sets),
+			registrations: len(sets),
+			outlined:      map[*types.Func]*ir.Func{},
+			tables:        map[*types.Var]*table{},
+		}
+	}
+}
+
+// Preload type-checks all registered source, which is most of the cost of a
+// program's first kernel. Errors wait for a kernel to reach them.
+func Preload() {
+	for _, set := range source.Sets() {
+		mu.Lock()
+		refreshSession()
+		_, _ = current.Import(set.Path)
+		mu.Unlock()
+	}
+}
 
 // Kernel lowers a function whose first parameter is a simt.Thread.
 func Kernel(spec Spec) (*ir.Kernel, error) {
@@ -80,15 +102,7 @@ func Func(ref loader.Ref) (*ir.Func, error) {
 func lower(ref loader.Ref, f *ir.Func, build func(l *lowerer, fn value, params *types.Tuple)) (err error) {
 	mu.Lock()
 	defer mu.Unlock()
-	if sets := source.Sets(); current == nil || current.registrations != len(sets) {
-		current = &session{
-			Program:       loader.New(sets),
-			registrations: len(sets),
-			outlined:      map[*types.Func]*ir.Func{},
-			tables:        map[*types.Var]*table{},
-			leafCache:     map[types.Type][]leaf{},
-		}
-	}
+	refreshSession()
 	found, err := current.Find(ref)
 	if err != nil {
 		return err
@@ -194,6 +208,7 @@ type lowerer struct {
 	branching  int // loops and branches around the current point
 	reached    map[ast.Node]bool
 	usedTables map[*types.Var]ir.Pos
+	leafCache  map[types.Type][]leaf
 	expanding  []*types.Named // the local types that substitute is inside
 }
 
@@ -204,6 +219,7 @@ func newLowerer(s *session, f *ir.Func) *lowerer {
 		frame:      &frame{trusted: true},
 		reached:    map[ast.Node]bool{},
 		usedTables: map[*types.Var]ir.Pos{},
+		leafCache:  map[types.Type][]leaf{},
 	}
 }
 

@@ -117,7 +117,7 @@ func (r reduction[T, A]) scan(split int, load Load[T], fold func(A, T, int) A, m
 			sums[i] = merge(sums[i], step[i])
 		}
 	}
-	for ; start+r.Width <= r.Columns; start += gap {
+	for ; r.Packs > 1 && start+r.Width <= r.Columns; start += gap {
 		foldPack(&sums, start, r.Width)
 	}
 	for ; r.Width > 1 && start < r.Columns; start++ {
