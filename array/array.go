@@ -72,7 +72,7 @@ func (a *Array[T]) Broadcast(shape ...int) *Array[T] { return wrap[T](a.node().B
 // Reshape returns the elements, in row-major order, with another shape. One
 // length may be -1, to be worked out. As in NumPy the result is a view if
 // strides can express it, which they always can for a contiguous array, and
-// otherwise a copy.
+// otherwise a copy, which freeing the original does not free.
 func (a *Array[T]) Reshape(shape ...int) *Array[T] {
 	n := a.node().Reshape(shape)
 	if n.Err() == nil && n.Stored() == nil {

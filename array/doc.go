@@ -18,6 +18,7 @@
 // An expression or a view carries its first error, with the place of the call,
 // so a chain needs one check, at its end. A call that fails to make an array
 // returns one that carries the error too, so it is always safe to use and to free.
+// A nil *Array is an error as an argument, but most methods cannot be called on one.
 //
 // # Differences from NumPy
 //
@@ -26,4 +27,10 @@
 //     sum of bools are errors, rather than wrong.
 //   - Div of integers is FloorDiv. A negative integer power is truncated to 0.
 //   - Casting a float to an integer saturates, and NaN gives 0.
+//   - Minimum, Maximum, Min and Max count -0 as less than +0. NumPy returns either.
+//   - A reduction given no axes folds them all, even if that is an empty slice of them.
+//   - An index of nothing but integers gives a view with no axes, not a copy. An
+//     index is never an array or a mask.
+//   - Only a view whose elements share memory is read-only, so one row of a
+//     broadcast view can be written to.
 package array

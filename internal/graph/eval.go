@@ -38,6 +38,10 @@ func (n *Node) Into(dst *Node) error {
 	if failed := firstFailure(n, dst); failed != nil {
 		return failed.err
 	}
+	// As in NumPy, an assignment sheds the leading axes of length 1 that it has no room for.
+	if extra := len(n.Shape) - len(dst.Shape); extra > 0 && n.Shape[:extra].Size() == 1 {
+		n = n.Reshape(n.Shape[extra:])
+	}
 	if err := n.Shape.CheckBroadcast(dst.Shape); err != nil {
 		return Blame(err)
 	}

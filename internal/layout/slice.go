@@ -92,7 +92,7 @@ func (s *slicer) span(item string) error {
 	var numbers [3]int
 	var given [3]bool
 	for i, text := range strings.SplitN(item, ":", len(numbers)) {
-		if text = strings.TrimSpace(text); text != "" {
+		if text = strings.TrimSpace(text); text != "" && text != "None" {
 			var err error
 			if numbers[i], err = s.number(text); err != nil {
 				return err

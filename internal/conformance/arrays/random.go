@@ -26,13 +26,15 @@ func (d dice) shape(most int) []int {
 	for {
 		shape := make([]int, d.among(0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5))
 		for axis := range shape {
-			if shape[axis] = d.among(1, 2, 3, 4, 5, 8, 16, 17, 20, 32, 48, 67, 130); d.oneIn(40) {
-				shape[axis] = 0
-			}
+			shape[axis] = d.among(1, 2, 3, 4, 5, 8, 16, 17, 20, 32, 48, 67, 130)
 		}
-		if product(shape) <= most {
-			return shape
+		if product(shape) > most {
+			continue
 		}
+		if len(shape) > 0 && d.oneIn(12) {
+			shape[d.IntN(len(shape))] = 0
+		}
+		return shape
 	}
 }
 

@@ -1,0 +1,70 @@
+package graph
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/layout"
+)
+
+// mostWords returns the most argument words that the inputs of any one of an
+// expression's kernels can need.
+func mostWords(root *Node) int {
+	words, most, seen := 0, 0, map[*Node]bool{}
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		switch n.op {
+		case formula.Scalar:
+			words++
+		case formula.Input:
+			words += 1 + len(n.Strides)
+		}
+		if n.stage != nil {
+			most = max(most, mostWords(n.stage.root))
+		}
+		for _, arg := range n.operands() {
+			visit(arg)
+		}
+	}
+	visit(root)
+	return max(words, most)
+}
+
+// Only a real GPU refuses a kernel with too many arguments, so the limit is checked here.
+func TestNoKernelOutgrowsItsArguments(t *testing.T) {
+	const rank = 12
+	for _, terms := range []int{80, 1000} {
+		sum := Scalar(dtype.Int32, 0)
+		for range terms {
+			sum = Apply(formula.Add, sum, leaf(dtype.Int32, layout.Contiguous(layout.Shape{1 << rank}), nil))
+		}
+		for name, n := range map[string]*Node{"flat": sum, "reshaped": sum.Reshape(slices.Repeat([]int{2}, rank))} {
+			if n.err != nil {
+				t.Fatal(n.err)
+			}
+			if words := mostWords(n); words > maxWeight {
+				t.Errorf("%d terms, %s: a kernel needs %d words, over %d", terms, name, words, maxWeight)
+			}
+		}
+	}
+}
+
+func TestSharedOperandsWeighOnce(t *testing.T) {
+	x := leaf(dtype.Int32, layout.Contiguous(layout.Shape{4}), nil)
+	n := x
+	for range 100 {
+		n = Apply(formula.Add, n, n)
+	}
+	for n.op != formula.Input {
+		n = n.args[0]
+	}
+	if n != x {
+		t.Error("100 doublings were split among kernels")
+	}
+}
