@@ -56,22 +56,23 @@ func parseDescr(descr string) (element dtype.Type, bigEndian bool, err error) {
 }
 
 func unsupported(code string) (what, remedy string) {
-	switch kind := strings.IndexAny; {
+	isKind := func(letters string) bool { return strings.IndexAny(code, letters) == 0 }
+	switch {
 	case code == "f12" || code == "f16" || code == "g":
 		return "long doubles, whose layout depends on the machine that wrote them", "save x.astype(np.float64)"
 	case code == "V2" || code == "bfloat16":
 		return "2-byte values of no NumPy type, perhaps bfloat16", "save x.astype(np.float32)"
-	case kind(code, "O") == 0:
+	case isKind("O"):
 		return "pickled Python objects", "save an array of numbers, such as x.astype(np.float64)"
-	case kind(code, "SUa") == 0:
+	case isKind("SUa"):
 		return "strings", "save numbers, such as x.astype(np.float64)"
-	case kind(code, "cFDG") == 0:
+	case isKind("cFDG"):
 		return "complex numbers", "save np.stack([x.real, x.imag], -1)"
-	case kind(code, "M") == 0:
+	case isKind("M"):
 		return "datetimes", "save x.astype(np.int64)"
-	case kind(code, "m") == 0:
+	case isKind("m"):
 		return "timedeltas", "save x.astype(np.int64)"
-	case kind(code, "V") == 0:
+	case isKind("V"):
 		return "raw records", "save a view of them as numbers"
 	}
 	return "an unknown type", "save bools, integers or floats"

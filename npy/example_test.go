@@ -13,10 +13,10 @@ import (
 func Example() {
 	q, err := device.Open("")
 	check(err)
-	defer q.Close()
+	defer func() { check(q.Close()) }()
 	dir, err := os.MkdirTemp("", "example")
 	check(err)
-	defer os.RemoveAll(dir)
+	defer func() { check(os.RemoveAll(dir)) }()
 
 	x, err := npy.Load[float32](q, "testdata/f4.npy") // np.arange(24.).reshape(2, 3, 4)
 	check(err)

@@ -22,13 +22,13 @@ var lookalikes = []struct{ start, what, remedy string }{
 	{"version ", "a Git LFS pointer", "fetch the data with git lfs pull"},
 	{"\xef\xbf\xbdNUMPY", "damaged by a conversion to UTF-8", "copy it again, as binary"},
 	{"\xc2\x93NUMPY", "damaged by a conversion to UTF-8", "copy it again, as binary"},
-	{"\xef\xbb\xbf", text, useLoadtxt},
-	{"\xff\xfe", text, useLoadtxt},
-	{"\xfe\xff", text, useLoadtxt},
+	{"\xef\xbb\xbf", plainText, useLoadtxt},
+	{"\xff\xfe", plainText, useLoadtxt},
+	{"\xfe\xff", plainText, useLoadtxt},
 }
 
 const (
-	text       = "text, perhaps CSV"
+	plainText  = "text, perhaps CSV"
 	useSave    = "write the array with np.save"
 	useLoadtxt = "read it with np.loadtxt, and " + useSave
 )
@@ -42,7 +42,7 @@ func mistaken(start string) error {
 		}
 	}
 	if !strings.ContainsFunc(start, isBinary) {
-		return fmt.Errorf(format, text, useLoadtxt)
+		return fmt.Errorf(format, plainText, useLoadtxt)
 	}
 	return fmt.Errorf("not a .npy file: it starts with %q, not %q; %s", start, magic, useSave)
 }

@@ -24,13 +24,13 @@ func parseHeader(text string) (header, error) {
 	p.sequence("{", "}", func() {
 		key := p.quoted()
 		p.expect(":")
-		switch i := slices.Index(missing, key); {
-		case i < 0:
+		i := slices.Index(missing, key)
+		if i < 0 {
 			p.fail(fmt.Errorf("its header has an unknown or repeated key, %.40q", key))
-		default:
-			missing = slices.Delete(missing, i, i+1)
-			p.value(key, &h)
+			return
 		}
+		missing = slices.Delete(missing, i, i+1)
+		p.value(key, &h)
 	})
 	if p.skipPadding(); p.rest != "" {
 		p.unexpected("only padding after the dictionary")

@@ -69,9 +69,6 @@ func FuzzHeader(f *testing.F) {
 		if size, ok := h.dataBytes(); !ok || size < 0 {
 			t.Fatalf("accepted %v, of %d bytes", h, size)
 		}
-		if h.fortran && len(h.shape) == 0 {
-			h.fortran = false // as in every header that is written
-		}
 		encoded := h.encode()
 		if again, err := readHeader(bytes.NewReader(encoded)); err != nil || !reflect.DeepEqual(again, h) || len(encoded)%alignment != 0 {
 			t.Fatalf("%#v became %q, and then %#v, %v", h, encoded, again, err)

@@ -49,7 +49,7 @@ func load[T array.Element](q *device.Queue, path string, convert bool) (x *array
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
+	defer f.Close() //nolint:errcheck // nothing was written
 
 	s, err := newSource(f)
 	if err != nil {

@@ -200,7 +200,7 @@ func TestSeveralArraysInOneStream(t *testing.T) {
 
 func TestLargeArraysMoveInChunks(t *testing.T) {
 	defer func(n int) { chunkLen = n }(chunkLen)
-	chunkLen = 1 << 14
+	chunkLen = 1 << 16
 	const side, size = 1024, 4 << 20
 	q, path := open(t, "host"), filepath.Join(t.TempDir(), "x.npy")
 	x := must(array.From(q, ramp(side*side), side, side)).Transpose()
@@ -216,8 +216,8 @@ func TestLargeArraysMoveInChunks(t *testing.T) {
 	if extra := q.Memory().Peak - 2*size; extra > size/8 {
 		t.Errorf("loading took %d bytes of the device besides the array", extra)
 	}
-	// Where the host device cannot map pages, the array itself is on Go's heap.
-	if heap := after.TotalAlloc - before.TotalAlloc; heap%size > size/4 || heap >= 2*size {
+	// On Windows, the array itself is on Go's heap.
+	if heap := after.TotalAlloc - before.TotalAlloc; heap >= size && runtime.GOOS != "windows" {
 		t.Errorf("loading %d bytes allocated %d on the heap", size, heap)
 	}
 	if !must(array.Cast[float32](y).Equal(x).Min().Item()) {

@@ -61,7 +61,7 @@ func TestSaveKeepsLinks(t *testing.T) {
 
 func TestSaveToAnOpenFile(t *testing.T) {
 	f := must(os.Open(put(t, make([]byte, 1000))))
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	saveVector(t, fmt.Sprint("/dev/fd/", f.Fd()))
 	wantVector(t, must(io.ReadAll(f)))
 }

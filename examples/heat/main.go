@@ -13,6 +13,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -67,12 +68,12 @@ func main() {
 	}
 }
 
-func run() error {
+func run() (err error) {
 	q, err := device.Open(*filter)
 	if err != nil {
 		return err
 	}
-	defer q.Close()
+	defer func() { err = errors.Join(err, q.Close()) }()
 
 	start := time.Now()
 	u, err := heat(q, *n, *steps)

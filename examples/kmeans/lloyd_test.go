@@ -17,7 +17,7 @@ func upload(t *testing.T, filter string, data []float64, shape ...int) *array.Ar
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { q.Close() })
+	t.Cleanup(func() { _ = q.Close() })
 	x, err := array.From(q, data, shape...)
 	if err != nil {
 		t.Fatal(err)
@@ -36,7 +36,7 @@ func plainLloyd(data []float64, d, k, maxIterations int) clustering {
 		for point := range slices.Chunk(data, d) {
 			distances := make([]float64, k)
 			for i, v := range centers {
-				distances[i/d] += math.Pow(point[i%d]-v, 2)
+				distances[i/d] += (point[i%d] - v) * (point[i%d] - v)
 			}
 			label := slices.Index(distances, slices.Min(distances))
 			labels = append(labels, label)

@@ -3,8 +3,8 @@
 //	go run ./examples/kmeans [-device F] [-k N] [-iterations N] [FILE.npy]
 //
 // It starts with the first k rows as centers, and stops when no row changes its
-// cluster. The file may hold any real type, and all arithmetic is in float64.
-// With no file, it makes its own data.
+// cluster. A cluster that is empty keeps its center. The file may hold any real
+// type, and all arithmetic is in float64. With no file, it makes its own data.
 package main
 
 import (

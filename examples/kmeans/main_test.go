@@ -25,6 +25,10 @@ func TestCommand(t *testing.T) {
 	if err := npy.Save(path, array.Cast[uint8](upload(t, "host", []float64{0, 1, 10, 11, 15}, 5, 1))); err != nil {
 		t.Fatal(err)
 	}
+	huge := filepath.Join(t.TempDir(), "huge.npy")
+	if err := npy.Save(huge, array.Cast[int64](upload(t, "host", []float64{0, 1}, 2, 1)).AddScalar(1<<60)); err != nil {
+		t.Fatal(err)
+	}
 	for _, test := range []struct {
 		args           []string
 		stdout, stderr string
@@ -34,6 +38,7 @@ func TestCommand(t *testing.T) {
 		{[]string{"-k", "2", path}, "sizes 2 3\ninertia 14.5\n", "", 0},
 		{[]string{path, "-k=2", "-device", "sim64"}, "device sim64", "", 0},
 		{[]string{"-k=2", "-iterations=1", path}, "sizes 1 4\n", "raise -iterations", 0},
+		{[]string{"-k=1", huge}, "sizes 2\n", "float64 rounds integers", 0},
 		{[]string{"-iterations=0"}, "", "-iterations is 0", 1},
 		{[]string{path}, "", path + ": -k is 10", 1},
 		{[]string{path, path}, "", "give one file", 1},

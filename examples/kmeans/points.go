@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"math"
 	"math/rand/v2"
 
@@ -49,8 +50,16 @@ func check(x *array.Array[float64], k int) error {
 	}
 
 	span, err := x.Max(0).Sub(x.Min(0)).Max().Item()
+	if err != nil {
+		return err
+	}
 	if span > 1e140 || 0 < span && span < 1e-140 {
 		return fmt.Errorf("the values span %g, too extreme to square in a float64; rescale them", span)
+	}
+
+	largest, err := array.Abs(x).Max().Item()
+	if largest >= 1<<53 && span < 1e-9*largest {
+		log.Printf("float64 rounds integers as large as %g, and these span only %g; subtract the offset before saving", largest, span)
 	}
 	return err
 }

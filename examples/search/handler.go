@@ -1,8 +1,8 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"math"
@@ -20,20 +20,17 @@ type match struct {
 }
 
 // nearest finds the point that is closest to a query.
-func (x index) nearest(ctx context.Context, query []float32) (m match, err error) {
+func (x index) nearest(query []float32) (m match, err error) {
 	// Each request has a queue of its own, which frees the request's arrays as it closes.
 	q, err := x.points.Queue().Child()
 	if err != nil {
 		return m, err
 	}
-	defer q.Close()
+	defer func() { err = errors.Join(err, q.Close()) }()
 
 	// An array that could not be made carries the error to its first use.
 	v, _ := array.From(q, query)
 	squares, _ := array.Square(x.points.Sub(v)).Sum(1).On(q).Eval()
-	if err := q.WaitContext(ctx); err != nil {
-		return m, err
-	}
 	if m.Row, err = squares.ArgMin().Item(); err != nil {
 		return m, err
 	}
@@ -53,7 +50,7 @@ func (x index) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("send a JSON list of %d numbers, not %d", d, len(query)), http.StatusBadRequest)
 		return
 	}
-	switch m, err := x.nearest(r.Context(), query); {
+	switch m, err := x.nearest(query); {
 	case err != nil:
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	case math.IsInf(float64(m.Distance), 0):

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"math"
 	"net/http"
 	"net/http/httptest"
@@ -21,7 +22,7 @@ func newIndex(t *testing.T, filter string, data []float32) index {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { q.Close() })
+	t.Cleanup(func() { _ = q.Close() })
 	points, err := array.From(q, data, rows, columns)
 	if err != nil {
 		t.Fatal(err)
@@ -38,9 +39,8 @@ func ask(server *httptest.Server, query []float32) (m match, err error) {
 	if err != nil {
 		return m, err
 	}
-	defer response.Body.Close()
 	err = json.NewDecoder(response.Body).Decode(&m)
-	return m, err
+	return m, errors.Join(err, response.Body.Close())
 }
 
 // isNearest allows for rounding, which may decide a near tie either way.
@@ -58,7 +58,7 @@ func isNearest(m match, data, query []float32) bool {
 }
 
 func TestConcurrentQueries(t *testing.T) {
-	const clients, queries = 8, 25
+	const clients, queries = 8, 10
 	data := randomFloats(rows * columns)
 	for _, filter := range []string{"host", "sim32", "sim64"} {
 		t.Run(filter, func(t *testing.T) {

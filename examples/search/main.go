@@ -12,6 +12,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -39,12 +40,12 @@ func main() {
 	log.Fatal(serve(flag.Arg(0)))
 }
 
-func serve(path string) error {
+func serve(path string) (err error) {
 	q, err := device.Open(*filter)
 	if err != nil {
 		return err
 	}
-	defer q.Close()
+	defer func() { err = errors.Join(err, q.Close()) }()
 	points, err := load(q, path)
 	if err != nil {
 		return err
