@@ -25,6 +25,7 @@ type frame struct {
 	trusted   bool // needs no checks outside the simulator
 	hidden    bool // is a library that a user's code called
 	returned  bool // has passed a return statement
+	outside   int  // loops and branches around the call
 
 	results *types.Tuple
 	named   []*types.Var // the results, if they have names
@@ -99,7 +100,7 @@ func (l *lowerer) method(receiver value, method *types.Func) value {
 		receiver = l.addressOf(receiver)
 	}
 	owner := receiver.typ
-	if pointer, ok := owner.(*types.Pointer); ok {
+	if pointer, ok := types.Unalias(owner).(*types.Pointer); ok {
 		owner = pointer.Elem()
 	}
 	typeArgs := loader.TypeArgs{}
@@ -120,7 +121,7 @@ func (l *lowerer) literal(literal *ast.FuncLit, parent *frame) value {
 // inline lowers a function's body in a new frame, at the current point.
 func (l *lowerer) inline(f *frame, declared *types.Signature, body *ast.BlockStmt, args []value) []value {
 	l.checkDepth(f.node)
-	f.variables = map[*types.Var]value{}
+	f.variables, f.outside = map[*types.Var]value{}, l.branching
 	f.trusted = l.Trusted(body.Pos())
 	f.hidden = f.trusted && (!l.frame.trusted || l.frame.hidden)
 	f.results = l.substitute(declared.Results(), f.typeArgs).(*types.Tuple)
@@ -146,17 +147,20 @@ func (l *lowerer) inline(f *frame, declared *types.Signature, body *ast.BlockStm
 	var returned []value
 	leaves := l.b.Block(l.tupleLeaves(f.results), func(self *ir.Instr) {
 		f.leave = func(results []value) {
-			if returned != nil && slices.ContainsFunc(results, func(v value) bool { return v.call != nil }) {
-				l.refuse("a choice of func to return", "return one func, and branch inside it")
+			if returned == nil { // only the first can return a func: see returnStatement
+				returned = results
 			}
-			returned = results
 			l.b.Break(self, flatten(results)...)
 		}
 		l.statements(body.List)
 	})
 	results := l.unflatten(f.results, leaves)
-	for i, v := range returned {
-		results[i].call = v.call
+	for i, v := range results {
+		if returned != nil {
+			results[i].call = returned[i].call
+		} else if isFunc(v.typ) {
+			results[i] = l.nilFunc(v.typ)
+		}
 	}
 	return results
 }

@@ -52,7 +52,13 @@ func (l *lowerer) loopBody(body *ast.BlockStmt, label string, loop *ir.Instr) {
 }
 
 func (l *lowerer) rangeStatement(s *ast.RangeStmt, label string) {
-	over := l.expr(s.X)
+	// As for len, an array whose elements go unused need not even exist.
+	var over value
+	if t := l.arrayTypeOf(s.X); t != nil && isBlank(s.Value) && !l.hasCall(s.X) {
+		over.typ = t
+	} else {
+		over = l.expr(s.X)
+	}
 	l.branching++
 	defer func() { l.branching-- }()
 	if over.call != nil {
@@ -85,72 +91,23 @@ func (l *lowerer) rangeStatement(s *ast.RangeStmt, label string) {
 	})
 }
 
-func (l *lowerer) assignRange(s *ast.RangeStmt, values []value) {
-	l.assign([]ast.Expr{s.Key, s.Value}, func([]types.Type) []value { return values })
+// arrayTypeOf returns the type of an array or of a pointer to one, and else nil.
+func (l *lowerer) arrayTypeOf(e ast.Expr) types.Type {
+	if t := l.Info.TypeOf(e); t != nil && (is[*types.Array](t) || is[*types.Pointer](t)) {
+		return l.typeOf(e)
+	}
+	return nil
 }
 
-// rangeOverFunc passes the loop's body to the iterator as its yield function.
-// A jump out of the loop must let the iterator finish first, so the body
-// records which jump it wants and returns false, and the jump is made afterwards.
-func (l *lowerer) rangeOverFunc(s *ast.RangeStmt, label string, iterator value) {
-	b, home, outer := l.b, l.frame, l.jumps
-	wanted := l.spill(l.zero(types.Typ[types.Int]))
-	var results []value
-	for v := range l.results.Variables() {
-		if !isFunc(v.Type()) {
-			results = append(results, l.allocate(v.Type()))
+func (l *lowerer) hasCall(e ast.Expr) bool {
+	for node := range ast.Preorder(e) {
+		if call, ok := node.(*ast.CallExpr); ok && l.Info.Types[call].Value == nil && !l.Info.Types[call.Fun].IsType() {
+			return true
 		}
 	}
-	var deferred []func()
-
-	yield := func(args []value) []value {
-		defer l.enter(home)()
-		defer func() { home.jumps = outer }()
-		more := b.Block([]ir.Type{ir.Bool}, func(body *ir.Instr) {
-			stop := func() { b.Break(body, ir.Truth(false)) }
-			next := func() { b.Break(body, ir.Truth(true)) }
-			postpone := func(jump func()) func() {
-				if jump == nil {
-					return nil
-				}
-				return func() {
-					deferred = append(deferred, jump)
-					b.Store(wanted.addr, ir.Int(len(deferred)))
-					stop()
-				}
-			}
-			home.targets = nil
-			for _, t := range outer.targets {
-				home.targets = append(home.targets, target{t.label, postpone(t.breakOut), postpone(t.continueOn)})
-			}
-			home.targets = append(home.targets, target{label, stop, next})
-			home.leave = func(values []value) {
-				if len(values) != len(results) {
-					l.refuse("a func returned from inside a loop", "return it after the loop")
-				}
-				for i, v := range values {
-					l.store(results[i], v)
-				}
-				postpone(func() { outer.leave(l.loadAll(results)) })()
-			}
-			l.assignRange(s, args)
-			l.statements(s.Body.List)
-			next()
-		})
-		return []value{scalarValue(types.Typ[types.Bool], more[0])}
-	}
-
-	l.at(s.Pos())
-	iterator.call([]value{{typ: signatureOf(iterator).Params().At(0).Type(), call: yield}})
-	for i, jump := range deferred {
-		b.If(b.Op(ir.Eq, l.load(wanted).leaves[0], ir.Int(i+1)), nil, func(*ir.Instr) { jump() }, nil)
-	}
+	return false
 }
 
-func (l *lowerer) loadAll(places []value) []value {
-	values := make([]value, len(places))
-	for i, place := range places {
-		values[i] = l.load(place)
-	}
-	return values
+func (l *lowerer) assignRange(s *ast.RangeStmt, values []value) {
+	l.assign([]ast.Expr{s.Key, s.Value}, func([]types.Type) []value { return values })
 }

@@ -43,9 +43,6 @@ func (l *lowerer) comparison(e *ast.BinaryExpr) *ir.Value {
 		left, right = right, left
 	}
 	x := l.eval(left)
-	if is[*types.Slice](x.typ) {
-		l.refuse("a comparison of a slice with nil", "test its length")
-	}
 	y := l.evalAs(x.typ, right)
 	switch b := l.b; e.Op {
 	case token.LSS:
@@ -63,6 +60,9 @@ func (l *lowerer) comparison(e *ast.BinaryExpr) *ir.Value {
 }
 
 func (l *lowerer) equal(x, y value) *ir.Value {
+	if is[*types.Slice](x.typ) {
+		l.refuse("a comparison of a slice with nil", "test its length")
+	}
 	equal := ir.Truth(true)
 	for i, f := range l.leavesOf(x.typ) {
 		if !f.blank {
@@ -161,7 +161,7 @@ func (l *lowerer) conversion(t types.Type, e ast.Expr) value {
 	switch {
 	case operand.IsNil():
 		return l.zero(t)
-	case operand.Value != nil:
+	case operand.Value != nil && is[*types.Basic](t):
 		return l.constant(t, operand.Value) // not a constant itself, when T is a type parameter
 	}
 	x := l.eval(e)

@@ -185,6 +185,16 @@ func (l *lowerer) returnStatement(s *ast.ReturnStmt) {
 			want = append(want, v.Type())
 		}
 		results = l.evalAll(want, s.Results)
+		for i, v := range l.named {
+			if place := l.lookUp(v); place.addr != nil {
+				l.store(place, results[i]) // a pointer or an iterator may yet see it
+			}
+		}
+	}
+	// A func is no run-time value, so no branch can choose it, and what it
+	// captures must be in scope after the call.
+	if l.branching > l.outside && slices.ContainsFunc(results, func(v value) bool { return v.call != nil }) {
+		l.refuse("a func returned from inside a loop or a branch", "return one func at the end, and branch inside it")
 	}
 	l.returned = true
 	l.leave(results)

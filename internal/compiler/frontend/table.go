@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/compiler/loader"
 )
 
 // A table is a package variable, copied into the kernel from its source.
@@ -18,6 +19,9 @@ func (l *lowerer) global(v *types.Var) value {
 	t := types.Unalias(v.Type())
 	if _, used := l.usedTables[v]; !used {
 		l.usedTables[v] = l.b.Pos
+	}
+	if pos, written := l.Writes[v]; written {
+		l.refuse("package variable "+v.Name(), "it is assigned at "+l.Pos(pos).String()+", so pass it as an argument")
 	}
 	if l.tables[v] == nil {
 		l.tables[v] = l.newTable(v, t)
@@ -36,9 +40,6 @@ func (l *lowerer) newTable(v *types.Var, t types.Type) *table {
 	literal, ok := l.Initializers[v].(*ast.CompositeLit)
 	if !ok {
 		l.refuse("package variable "+v.Name(), "make it a constant or a table written as a literal, or pass it as an argument")
-	}
-	if pos, written := l.Writes[v]; written {
-		l.refuse("package variable "+v.Name(), "it is assigned at "+l.Pos(pos).String()+", so pass it as an argument")
 	}
 	l.requireResolved(literal)
 
@@ -74,8 +75,8 @@ func (l *lowerer) fill(memory []byte, t types.Type, literal *ast.CompositeLit) {
 // pointer or a slice. Device code cannot, as the optimiser refuses such stores.
 func (l *lowerer) checkTables() {
 	for v, use := range l.usedTables {
-		for _, alias := range l.Aliases[v] {
-			if !l.Trusted(alias.Pos) && !l.isDeviceCode(alias.Within) {
+		for _, alias := range l.Exposures(v) {
+			if !l.Trusted(alias.Pos) && !l.isDeviceCode(alias) {
 				l.b.Pos = use
 				l.refuse("package variable "+v.Name(), "code at "+l.Pos(alias.Pos).String()+" could change it, so pass it as an argument")
 			}
@@ -83,9 +84,14 @@ func (l *lowerer) checkTables() {
 	}
 }
 
-func (l *lowerer) isDeviceCode(decl ast.Decl) bool {
-	f, ok := decl.(*ast.FuncDecl)
-	return ok && (l.reached[f] || slices.ContainsFunc(f.Type.Params.List, func(param *ast.Field) bool {
+func (l *lowerer) isDeviceCode(alias loader.Alias) bool {
+	for f := range l.reached {
+		if f.Pos() <= alias.Pos && alias.Pos < f.End() {
+			return true
+		}
+	}
+	f, ok := alias.Within.(*ast.FuncDecl)
+	return ok && slices.ContainsFunc(f.Type.Params.List, func(param *ast.Field) bool {
 		return isThread(types.Unalias(l.Info.TypeOf(param.Type)))
-	}))
+	})
 }

@@ -36,7 +36,9 @@ func (l *lowerer) leavesOf(t types.Type) []leaf {
 	leaves, ok := l.leafCache[t]
 	if !ok {
 		l.requireSubset(t, nil)
-		leaves = l.appendLeaves(nil, t, leaf{})
+		if leaves = l.appendLeaves(nil, t, leaf{}); len(leaves) > maxLeaves {
+			l.refuse("a copy of "+typeName(t), "it is too large, so declare it with var, and pass a pointer or a slice")
+		}
 		l.leafCache[t] = leaves
 	}
 	return leaves
@@ -60,7 +62,7 @@ func (l *lowerer) appendLeaves(leaves []leaf, t types.Type, start leaf) []leaf {
 	case *types.Slice:
 		add(ir.Ptr, ir.I64, ir.I64)
 	case *types.Array:
-		for i, size := 0, l.sizeOf(u.Elem()); i < int(u.Len()) && size > 0; i++ {
+		for i, size := 0, l.sizeOf(u.Elem()); i < int(u.Len()) && size > 0 && len(leaves) <= maxLeaves; i++ {
 			leaves = l.appendLeaves(leaves, u.Elem(), leaf{offset: start.offset + i*size, blank: start.blank})
 		}
 	case *types.Struct:
@@ -68,9 +70,6 @@ func (l *lowerer) appendLeaves(leaves []leaf, t types.Type, start leaf) []leaf {
 			field := u.Field(i)
 			leaves = l.appendLeaves(leaves, field.Type(), leaf{offset: start.offset + int(offset), blank: start.blank || field.Name() == "_"})
 		}
-	}
-	if len(leaves) > maxLeaves {
-		l.refuse("a copy of "+typeName(t), "it is too large, so pass a pointer or a slice")
 	}
 	return leaves
 }

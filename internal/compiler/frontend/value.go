@@ -40,6 +40,11 @@ func (l *lowerer) zero(t types.Type) value {
 	return l.fromLeaves(t, func(t ir.Type) *ir.Value { return ir.Const(t, 0) })
 }
 
+// nilFunc returns a func that is refused only if it is called.
+func (l *lowerer) nilFunc(t types.Type) value {
+	return value{typ: t, call: func([]value) []value { return []value{l.zero(t)} }}
+}
+
 func (l *lowerer) constant(t types.Type, c constant.Value) value {
 	if c.Kind() == constant.Unknown {
 		l.unresolved("a constant")

@@ -25,7 +25,7 @@ func (l *lowerer) declareZero(v *types.Var) {
 		l.variables[v] = l.allocate(t)
 		l.clear(l.variables[v])
 	case isFunc(t):
-		l.variables[v] = value{typ: t, call: func([]value) []value { return []value{l.zero(t)} }} // which refuses
+		l.variables[v] = l.nilFunc(t)
 	default:
 		l.variables[v] = l.zero(t)
 	}

@@ -87,6 +87,7 @@ const (
 	DivideByZero
 	NegativeShift
 	NilPointer
+	LateYield
 )
 
 // A Site is one guarded operation.
@@ -123,6 +124,8 @@ func (k *Kernel) Fault(site int, x, y int64) *Fault {
 		message = "negative shift amount"
 	case NilPointer:
 		message = "nil pointer dereference"
+	case LateYield:
+		message = "range function continued iteration after function for loop body returned false"
 	}
 	return &Fault{Kernel: k.Name, Pos: k.Sites[site].Pos, Message: message}
 }

@@ -81,8 +81,14 @@ func (p *Program) findValue(value reflect.Value) (*Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := p.unify(f.Object.Type(), value.Type(), f.TypeArgs); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	return p.instantiate(f.Object, value.Type())
+}
+
+// instantiate gives a function whatever type arguments follow from its type at run time.
+func (p *Program) instantiate(object *types.Func, signature reflect.Type) (*Function, error) {
+	f := &Function{Name: object.Name(), Object: object, TypeArgs: TypeArgs{}}
+	if _, err := p.unify(object.Type(), signature, f.TypeArgs); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
 	return f, nil
 }
@@ -110,69 +116,4 @@ func entryFrame(pc uintptr) runtime.Frame {
 		}
 	}
 	return outermost
-}
-
-func (p *Program) findLiteral(frame runtime.Frame, signature reflect.Type) (*Function, error) {
-	place := fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
-	file := p.findFile(frame.File)
-	if file == nil {
-		return nil, fmt.Errorf("the function at %s is in a file that is not registered; "+
-			"embed it and call kernel.Register (_test.go files are never read)", place)
-	}
-	var found []*Function
-	for _, literal := range p.literalsAt(file, frame.Line) {
-		f := &Function{Name: "func@" + place, Literal: literal, TypeArgs: TypeArgs{}}
-		matches, err := p.unify(p.Info.TypeOf(literal), signature, f.TypeArgs)
-		if err != nil {
-			return nil, fmt.Errorf("the function at %s: %w", place, err)
-		}
-		if matches {
-			found = append(found, f)
-		}
-	}
-	switch len(found) {
-	case 0:
-		return nil, fmt.Errorf("no function literal of type %s is at %s; pass a top-level function, or a literal that calls it", signature, place)
-	case 1:
-		return found[0], nil
-	}
-	return nil, fmt.Errorf("%d function literals of type %s share %s; put each on its own lines", len(found), signature, place)
-}
-
-// findFile goes by directory, because a literal that Go inlined into another
-// package takes that package's name.
-func (p *Program) findFile(name string) *ast.File {
-	for _, set := range p.sets {
-		importPath, ok := set.ImportPath(path.Dir(name))
-		if !ok {
-			continue
-		}
-		if _, err := p.Import(importPath); err != nil {
-			continue
-		}
-		for _, file := range p.packages[importPath].files {
-			if p.Pos(file.Package).File == name {
-				return file
-			}
-		}
-	}
-	return nil
-}
-
-// literalsAt returns the literals that may have code on a line.
-func (p *Program) literalsAt(file *ast.File, line int) []*ast.FuncLit {
-	var literals []*ast.FuncLit
-	for node := range ast.Preorder(file) {
-		literal, ok := node.(*ast.FuncLit)
-		if !ok {
-			continue
-		}
-		switch first, last := p.Pos(literal.Pos()).Line, p.Pos(literal.End()).Line; {
-		case first < line && line < last:
-			literals = []*ast.FuncLit{literal} // those around it have no code here
-		case first == line, last == line:
-			literals = append(literals, literal)
-		}
-	}
-	return literals
 }

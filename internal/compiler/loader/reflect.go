@@ -16,7 +16,7 @@ func (p *Program) unify(t types.Type, actual reflect.Type, args TypeArgs) (match
 type unifier struct {
 	program *Program
 	args    TypeArgs
-	seen    map[reflect.Type]bool
+	seen    map[reflect.Type]bool // the named types that unify is inside
 	err     error
 }
 
@@ -33,6 +33,7 @@ func (u *unifier) unify(t types.Type, actual reflect.Type) bool {
 	case *types.Named:
 		if t.TypeArgs().Len() > 0 && !u.seen[actual] {
 			u.seen[actual] = true
+			defer delete(u.seen, actual)
 			return u.unify(t.Underlying(), actual)
 		}
 	case *types.Slice:
@@ -79,7 +80,10 @@ func (p *Program) typeFor(t reflect.Type) (types.Type, error) {
 		scope = imported.Scope()
 	}
 	if name, ok := scope.Lookup(t.Name()).(*types.TypeName); ok {
-		return name.Type(), nil
+		// A type declared in a function has the same name at run time as one that it shadows.
+		if same, _ := p.unify(name.Type().Underlying(), t, TypeArgs{}); same {
+			return name.Type(), nil
+		}
 	}
 	return nil, fmt.Errorf("type argument %s must be a built-in type, or a non-generic one at the top level of a registered file", t)
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // usage is what one pass over the source learns about its declarations.
@@ -15,17 +16,43 @@ type usage struct {
 	// NeedsMemory holds the variables that change after their declaration, have
 	// their address taken, or are arrays with a computed index.
 	NeedsMemory map[*types.Var]bool
-	// Writes holds an assignment to each package variable that has one.
+	// Writes holds an assignment to, or through, each variable that has one.
 	Writes map[*types.Var]token.Pos
-	// Aliases holds each place where a package variable yields a pointer or a
-	// slice, through which something might write.
-	Aliases map[*types.Var][]Alias
+
+	aliases map[*types.Var][]Alias
 }
 
-// An Alias is a use of a package variable that gives access to its memory.
+// An Alias is a use of a variable that yields a pointer or a slice into its memory.
 type Alias struct {
 	Pos    token.Pos
 	Within ast.Decl
+
+	borrower *types.Var // the slice parameter that it is passed to, if that is all
+}
+
+// Exposures returns the aliases of a variable through which something might write.
+func (u *usage) Exposures(v *types.Var) []Alias { return u.exposures(v, map[*types.Var]bool{}) }
+
+func (u *usage) exposures(v *types.Var, visiting map[*types.Var]bool) []Alias {
+	if visiting[v] {
+		return nil
+	}
+	visiting[v] = true
+	defer delete(visiting, v)
+	return slices.DeleteFunc(slices.Clone(u.aliases[v]), func(a Alias) bool {
+		_, written := u.Writes[a.borrower]
+		return u.isVisible(a.borrower) && !written && len(u.exposures(a.borrower, visiting)) == 0
+	})
+}
+
+// isVisible reports whether a parameter belongs to a function that has a Go body.
+func (u *usage) isVisible(param *types.Var) bool {
+	for _, decl := range u.Decls {
+		if param != nil && decl.Pos() <= param.Pos() && param.Pos() < decl.End() {
+			return decl.Body != nil
+		}
+	}
+	return false
 }
 
 func newUsage() usage {
@@ -34,7 +61,7 @@ func newUsage() usage {
 		Initializers: map[*types.Var]ast.Expr{},
 		NeedsMemory:  map[*types.Var]bool{},
 		Writes:       map[*types.Var]token.Pos{},
-		Aliases:      map[*types.Var][]Alias{},
+		aliases:      map[*types.Var][]Alias{},
 	}
 }
 
@@ -45,12 +72,13 @@ type surveyor struct {
 	*usage
 	info    *types.Info
 	decl    ast.Decl
-	indexed map[ast.Expr]bool // slices that are only looked into
+	indexed map[ast.Expr]bool       // slices that are only looked into
+	lent    map[ast.Expr]*types.Var // arguments, and their parameters
 }
 
 func (u *usage) survey(file *ast.File, info *types.Info) {
 	for _, decl := range file.Decls {
-		s := surveyor{u, info, decl, map[ast.Expr]bool{}}
+		s := surveyor{u, info, decl, map[ast.Expr]bool{}, map[ast.Expr]*types.Var{}}
 		ast.Inspect(decl, s.visit)
 	}
 }
@@ -80,9 +108,7 @@ func (s surveyor) visit(node ast.Node) bool {
 			s.NeedsMemory[v] = true
 		}
 	case *ast.CallExpr:
-		if name, ok := n.Fun.(*ast.Ident); ok && (name.Name == "len" || name.Name == "cap") && len(n.Args) == 1 {
-			s.lookInto(n.Args[0])
-		}
+		s.call(n)
 	case *ast.UnaryExpr:
 		if n.Op == token.AND {
 			s.alias(n.X)
@@ -96,42 +122,78 @@ func (s surveyor) visit(node ast.Node) bool {
 			s.alias(n.X)
 		}
 	case *ast.Ident:
-		if v, ok := s.info.Uses[n].(*types.Var); ok && IsGlobal(v) && s.isReference(n) && !s.indexed[n] {
-			s.alias(n)
+		if v, ok := s.info.Uses[n].(*types.Var); ok && s.isReference(n) {
+			s.expose(v, n)
 		}
 	}
 	return true
 }
 
-func (s surveyor) lookInto(e ast.Expr) {
-	if qualified, ok := e.(*ast.SelectorExpr); ok {
-		e = qualified.Sel
+func (s surveyor) call(call *ast.CallExpr) {
+	switch name, _ := uninstantiated(call.Fun).(*ast.Ident); callee := s.info.Uses[name].(type) {
+	case *types.Builtin:
+		if slices.Contains([]string{"len", "cap", "copy"}, callee.Name()) && len(call.Args) > 0 {
+			s.lookInto(call.Args[len(call.Args)-1])
+		}
+	case *types.Func:
+		// A method's arguments may be shifted by its receiver, or go to an unknown implementation.
+		signature := callee.Signature()
+		if signature.Recv() != nil || signature.Variadic() || signature.Params().Len() != len(call.Args) {
+			return
+		}
+		for i, arg := range call.Args {
+			if _, ok := signature.Params().At(i).Type().Underlying().(*types.Slice); ok {
+				s.lent[unsliced(arg)] = signature.Params().At(i)
+			}
+		}
 	}
-	s.indexed[e] = true
+}
+
+func (s surveyor) lookInto(e ast.Expr) { s.indexed[unsliced(e)] = true }
+
+// unsliced returns what an expression is a slice of, less any qualifier.
+func unsliced(e ast.Expr) ast.Expr {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.SliceExpr:
+		return unsliced(e.X)
+	case *ast.SelectorExpr:
+		return e.Sel
+	default:
+		return e
+	}
 }
 
 func (s surveyor) write(targets ...ast.Expr) {
 	for _, target := range targets {
-		switch v, own := s.root(target); {
-		case v != nil && IsGlobal(v):
+		if v := s.change(target); v != nil {
 			s.Writes[v] = target.Pos()
-		case own:
-			s.NeedsMemory[v] = true
 		}
 	}
 }
 
 func (s surveyor) alias(e ast.Expr) {
-	switch v, own := s.root(e); {
-	case v != nil && IsGlobal(v):
-		s.Aliases[v] = append(s.Aliases[v], Alias{e.Pos(), s.decl})
-	case own:
-		s.NeedsMemory[v] = true
+	if v := s.change(e); v != nil {
+		s.expose(v, unsliced(e))
 	}
 }
 
-// root returns the variable at the bottom of a chain of fields and indexes, and
-// whether the chain stays within that variable's own memory.
+// change notes that an expression's memory may change, and returns its root.
+func (s surveyor) change(e ast.Expr) *types.Var {
+	v, own := s.root(e)
+	if own {
+		s.NeedsMemory[v] = true
+	}
+	return v
+}
+
+func (s surveyor) expose(v *types.Var, use ast.Expr) {
+	if !s.indexed[use] && (IsGlobal(v) || v.Kind() == types.ParamVar) {
+		s.aliases[v] = append(s.aliases[v], Alias{use.Pos(), s.decl, s.lent[use]})
+	}
+}
+
+// root returns the variable at the bottom of a chain of fields, indexes and
+// slices, and whether the chain stays within that variable's own memory.
 func (s surveyor) root(e ast.Expr) (v *types.Var, own bool) {
 	var outer ast.Expr
 	switch e := e.(type) {
@@ -141,6 +203,8 @@ func (s surveyor) root(e ast.Expr) (v *types.Var, own bool) {
 	case *ast.ParenExpr:
 		return s.root(e.X)
 	case *ast.IndexExpr:
+		outer = e.X
+	case *ast.SliceExpr:
 		outer = e.X
 	case *ast.SelectorExpr:
 		if s.info.Selections[e] == nil {

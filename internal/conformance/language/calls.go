@@ -24,6 +24,8 @@ func three(x int) (int, int, int) { return x, x + 1, x + 2 }
 
 func forward(x int) (_ int, _ int, last int) { return three(x * 2) }
 
+func escapingResult(x int) (result int, pointer *int) { return x, &result }
+
 func functions(x, y int, see observer) {
 	q, r, ok := divide(x, y)
 	_, r2, _ := divide(y, x)
@@ -36,7 +38,8 @@ func functions(x, y int, see observer) {
 
 	var a, b, c = three(y)
 	a, _, c = three(a + c)
-	see(a, b, c)
+	_, result := escapingResult(x)
+	see(a, b, c, *result)
 }
 
 func twice(f func(int) int) func(int) int { return func(v int) int { return f(f(v)) } }
@@ -106,6 +109,8 @@ type (
 	window  []int
 	mapping func(int) int
 	handle  struct{ *point }
+	toPoint = *point
+	cursor  struct{ at toPoint }
 )
 
 func (c celsius) fahrenheit() float32 { return float32(c*1.75) + 32 }
@@ -130,6 +135,7 @@ func methods(x, y int, see observer) {
 	m, h := newMixed(x, y), handle{&p}
 	m.move(3)
 	h.move(4)
+	cursor{&p}.at.move(6)
 	handle.move(h, 5)
 	see(int(m.dot(p)), int(h.dot(m.point)), int(mixed.dot(m, p)))
 
@@ -255,6 +261,14 @@ func factors(product int, see observer) (a, b int) {
 	return 0, 0
 }
 
+// adjusted has its iterator change the result after the return statement has set it.
+func adjusted(x int) (result int) {
+	for range func(yield func() bool) { yield(); result++ } {
+		return x
+	}
+	return -1
+}
+
 func iterators(x, y int, see observer) {
 	for i, v := range numbered(countdown(x, see)) {
 		if v == y {
@@ -266,6 +280,7 @@ func iterators(x, y int, see observer) {
 		see(i, v)
 	}
 	see(factors(x+y, see))
+	see(adjusted(x))
 
 outer:
 	for round := range 3 {

@@ -97,6 +97,15 @@ func arrays(x, y int, see observer) {
 	}
 	see(a[0], a[3], b[0], b[3])
 
+	// Without its elements, ranging does not even evaluate an array.
+	var absent *[2]int
+	for i := range *absent {
+		for j := range grid[x+3] {
+			a[i] += j
+		}
+	}
+	see(a[1])
+
 	for i := range y {
 		var fresh [3]int
 		fresh[(i+x)%3] += i + 1

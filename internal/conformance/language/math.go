@@ -23,20 +23,18 @@ func applyBinary[F float](t simt.Thread, f func(F, F) F, x, y []F) {
 }
 
 func mathChecks() []check.Check {
-	return append(
-		withinBounds("simt.", mathcheck.Float32(), applyUnary[float32], applyBinary[float32]),
-		withinBounds("math.", mathcheck.Float64(), applyUnary[float64], applyBinary[float64])...)
+	return append(withinBounds("simt.", mathcheck.Float32()), withinBounds("math.", mathcheck.Float64())...)
 }
 
-func withinBounds[F mathcheck.Float](prefix string, funcs []mathcheck.Func[F], unary, binary any) (checks []check.Check) {
+func withinBounds[F mathcheck.Float](prefix string, funcs []mathcheck.Func[F]) (checks []check.Check) {
 	for _, f := range funcs {
 		checks = append(checks, check.Check{Name: prefix + f.Name, Run: func(t check.T, q *device.Queue) {
 			x, y := f.Args(mathSamples)
 			results := check.Upload(t, q, x)
 			if f.Unary != nil {
-				launch(t, q, unary, len(x), f.Unary, results)
+				launch(t, q, applyUnary[F], len(x), f.Unary, results)
 			} else {
-				launch(t, q, binary, len(x), f.Binary, results, check.Upload(t, q, y))
+				launch(t, q, applyBinary[F], len(x), f.Binary, results, check.Upload(t, q, y))
 			}
 			check.OK(t, f.Check(x, y, check.Download(t, results)))
 		}})

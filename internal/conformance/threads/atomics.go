@@ -71,7 +71,7 @@ func runTrials[T simt.Word](t simt.Thread, steps func(*T, T, T) [atomicSteps]T, 
 	own.global = steps(&own.global[0], own.first, own.operand)
 }
 
-func tryAtomics[T integerWord | floatWord](t check.T, q *device.Queue, run, steps any, wantSteps func(x, y T) []T, values ...T) {
+func tryAtomics[T integerWord | floatWord](t check.T, q *device.Queue, steps func(*T, T, T) [atomicSteps]T, wantSteps func(x, y T) []T, values ...T) {
 	const width = 2 + 2*atomicSteps
 	var before, want []T
 	for _, x := range values {
@@ -82,20 +82,20 @@ func tryAtomics[T integerWord | floatWord](t check.T, q *device.Queue, run, step
 		}
 	}
 	trials := check.Upload(t, q, before, len(before)/width, width)
-	launch(t, q, run, kernel.Grid(len(before)/width, 1), steps, trials)
+	launch(t, q, runTrials[T], kernel.Grid(len(before)/width, 1), steps, trials)
 	expect(t, fmt.Sprintf("atomics on %T", values[0]), trials, want)
 }
 
 func atomicsReturnOldValues(t check.T, q *device.Queue) {
-	tryAtomics(t, q, runTrials[int32], integerSteps[int32], wantIntegerSteps[int32], 0, -1, 6, math.MinInt32, math.MaxInt32)
-	tryAtomics(t, q, runTrials[uint32], integerSteps[uint32], wantIntegerSteps[uint32], 0, 6, 1<<31, math.MaxUint32)
-	tryAtomics(t, q, runTrials[int64], integerSteps[int64], wantIntegerSteps[int64], 0, -1, 1<<32, math.MinInt64, math.MaxInt64)
-	tryAtomics(t, q, runTrials[uint64], integerSteps[uint64], wantIntegerSteps[uint64], 0, 1<<32-1, 1<<63, math.MaxUint64)
-	tryAtomics(t, q, runTrials[int], integerSteps[int], wantIntegerSteps[int], -1, 1<<40)
-	tryAtomics(t, q, runTrials[uint], integerSteps[uint], wantIntegerSteps[uint], 1, 1<<63)
+	tryAtomics(t, q, integerSteps[int32], wantIntegerSteps, 0, -1, 6, math.MinInt32, math.MaxInt32)
+	tryAtomics(t, q, integerSteps[uint32], wantIntegerSteps, 0, 6, 1<<31, math.MaxUint32)
+	tryAtomics(t, q, integerSteps[int64], wantIntegerSteps, 0, -1, 1<<32, math.MinInt64, math.MaxInt64)
+	tryAtomics(t, q, integerSteps[uint64], wantIntegerSteps, 0, 1<<32-1, 1<<63, math.MaxUint64)
+	tryAtomics(t, q, integerSteps[int], wantIntegerSteps, -1, 1<<40)
+	tryAtomics(t, q, integerSteps[uint], wantIntegerSteps, 1, 1<<63)
 	minusZero := math.Copysign(0, -1)
-	tryAtomics(t, q, runTrials[float32], wordSteps[float32], wantFloatSteps[float32], 0, float32(minusZero), 0.1, -3e38)
-	tryAtomics(t, q, runTrials[float64], wordSteps[float64], wantFloatSteps[float64], 0, minusZero, 0.1, -1e308)
+	tryAtomics(t, q, wordSteps[float32], wantFloatSteps, 0, float32(minusZero), 0.1, -3e38)
+	tryAtomics(t, q, wordSteps[float64], wantFloatSteps, 0, minusZero, 0.1, -1e308)
 }
 
 // tally adds 2 for each thread: once directly, and once by trying until no other thread comes between.

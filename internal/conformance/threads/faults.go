@@ -31,12 +31,18 @@ const (
 	nilAtomic
 	endlessLoop
 	inCallee
+	lateYield
 )
 
 var primes = [...]int32{2, 3, 5, 7}
 
 func element(x []int32, i int) int32 {
 	return x[i] // inCallee
+}
+
+func heedless(yield func() bool) {
+	yield()
+	yield()
 }
 
 // blunder is given an x of four elements, and four. It marks x[0] before its
@@ -86,6 +92,12 @@ func blunder(t simt.Thread, m mistake, x []int32, four int) {
 			}
 		case inCallee:
 			x[2] = element(x, four)
+		case lateYield:
+			for range heedless { // lateYield
+				if x[0] == 1 {
+					break
+				}
+			}
 		}
 		x[1] = 1
 	}
@@ -123,6 +135,7 @@ func faultsNameTheirLine(t check.T, q *device.Queue) {
 		{nilAtomic, "nilAtomic", "nil pointer dereference"},
 		{endlessLoop, "endlessLoop", pastEnd},
 		{inCallee, "inCallee", pastEnd},
+		{lateYield, "lateYield", "range function continued iteration after function for loop body returned false"},
 	} {
 		// The kernel sees only the middle, so the ends show any stray store.
 		whole := zeros[int32](t, q, 12)

@@ -1,0 +1,5 @@
+//go:build ignore
+
+package library
+
+const variant = 3

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package library
+
+const variant = 2
