@@ -20,15 +20,14 @@ import (
 type Node struct {
 	layout.Layout // only a leaf has more than a Shape
 	Type          dtype.Type
-
-	err   error
-	queue *engine.Queue
+	op            formula.Op
 	// chosen says that the user named the queue, which then beats the default
 	// of any other operand.
 	chosen bool
-	weight int // at least that of the distinct nodes from here down to the leaves
+	weight int32 // at least that of the distinct nodes from here down to the leaves
+	queue  *engine.Queue
+	err    error
 
-	op   formula.Op
 	args [3]*Node
 	bits uint64
 	fn   *formula.Func
@@ -104,8 +103,10 @@ func Scalar(t dtype.Type, bits uint64) *Node {
 }
 
 func leaf(t dtype.Type, l layout.Layout, q *engine.Queue) *Node {
-	return &Node{Layout: l, Type: t, queue: q, op: formula.Input, weight: 1 + len(l.Shape)}
+	return &Node{Layout: l, Type: t, queue: q, op: formula.Input, weight: leafWeight(l)}
 }
+
+func leafWeight(l layout.Layout) int32 { return int32(1 + len(l.Shape)) }
 
 // staged returns a leaf that stands for the result of a stage.
 func staged(s *stage, t dtype.Type) *Node {
@@ -151,7 +152,7 @@ func (n *Node) lighten() {
 		if n.weight = n.weigh(map[*Node]bool{}); n.weight <= maxWeight {
 			return
 		}
-		heaviest := slices.MaxFunc(n.operands(), func(x, y *Node) int { return x.weight - y.weight })
+		heaviest := slices.MaxFunc(n.operands(), func(x, y *Node) int { return int(x.weight - y.weight) })
 		apart := heaviest.materialised()
 		for i, arg := range n.args {
 			if arg == heaviest {
@@ -161,7 +162,7 @@ func (n *Node) lighten() {
 	}
 }
 
-func (n *Node) weigh(seen map[*Node]bool) int {
+func (n *Node) weigh(seen map[*Node]bool) int32 {
 	if seen[n] {
 		return 0
 	}
@@ -169,7 +170,7 @@ func (n *Node) weigh(seen map[*Node]bool) int {
 	if n.op == formula.Input {
 		return n.weight
 	}
-	weight := 1
+	weight := int32(1)
 	for _, arg := range n.operands() {
 		weight += arg.weigh(seen)
 	}

@@ -104,6 +104,6 @@ func (n *Node) viewLeaves(f viewFunc) (*Node, error) {
 func (n *Node) viewLeaf(shape layout.Shape, f viewFunc) (viewed *Node, err error) {
 	viewed = new(*n)
 	viewed.Layout, err = f(n.Stretch(shape))
-	viewed.weight = 1 + len(viewed.Shape)
+	viewed.weight = leafWeight(viewed.Layout)
 	return viewed, err
 }

@@ -80,11 +80,11 @@ func (l *launch) bind(t ir.Type, multiple int, b *engine.Buffer, bits uint64) {
 
 // run launches the kernel over f's values, and stores each of the kernel's
 // results through finish. The last operand is the output.
-func (l *launch) run(q *engine.Queue, grid [3]int, loaded, stored matrix, f, finish formula.Formula, operands []Operand) error {
+func (l *launch) run(q *engine.Queue, grid [3]int, loaded, stored *matrix, f, finish formula.Formula, operands []Operand) error {
 	defer l.release()
 	last := len(operands) - 1
-	l.load = access{matrix: loaded, formula: f, operands: operands[:last]}
-	l.store = access{matrix: stored, formula: finish, operands: operands[last:], isStore: true}
+	l.load.matrix, l.load.formula, l.load.operands = *loaded, f, operands[:last]
+	l.store.matrix, l.store.formula, l.store.operands, l.store.isStore = *stored, finish, operands[last:], true
 	l.load.describe(l)
 	l.store.describe(l)
 	for _, s := range l.slots {

@@ -44,7 +44,7 @@ func mapStrips(q *engine.Queue, f formula.Formula, operands []Operand, axes []ax
 	n := sizeOf(axes)
 	l := newLaunch("Map", width, packs)
 	l.pass(n)
-	return l.run(q, [3]int{ceilDiv(n, blockThreads*packs*width), 1, 1}, m, m, f, unchanged[f.Type()], operands)
+	return l.run(q, [3]int{ceilDiv(n, blockThreads*packs*width), 1, 1}, &m, &m, f, unchanged[f.Type()], operands)
 }
 
 // transposedAxis returns the axis along which an input runs, if that is not
@@ -83,7 +83,7 @@ func mapTiles(q *engine.Queue, f formula.Formula, operands []Operand, axes []axi
 
 	l := newLaunch("MapTiles", side, across)
 	l.pass(rows, columns)
-	return l.run(q, [3]int{blocks, 1, 1}, m, m, f, unchanged[f.Type()], operands)
+	return l.run(q, [3]int{blocks, 1, 1}, &m, &m, f, unchanged[f.Type()], operands)
 }
 
 // unchanged holds, for each type, the formula that passes its input on.

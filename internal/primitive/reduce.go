@@ -41,8 +41,8 @@ func Reduce(q *engine.Queue, f formula.Formula, r formula.Reduction, along layou
 			return strip.Reduce(f, r, sizesOf(kept), sizesOf(reduced), inputs, out, outType)
 		})
 	}
-	m := matrix{{axes: kept}, {axes: reduced}}
-	return launchReduction(q, f, r, m, chooseTeam(&m, lead, affordable(f)), operands)
+	m := &matrix{{axes: kept}, {axes: reduced}}
+	return launchReduction(q, f, r, m, chooseTeam(m, lead, affordable(f)), operands)
 }
 
 // chooseTeam shares out the matrix so that neighbouring threads read
@@ -100,7 +100,7 @@ func chooseSplits(info *backend.Info, team dense.Team, rowBlocks, columns, parti
 	return max(min(resident/rowBlocks, columns/least), 1)
 }
 
-func launchReduction(q *engine.Queue, f formula.Formula, r formula.Reduction, m matrix, team dense.Team, operands []Operand) error {
+func launchReduction(q *engine.Queue, f formula.Formula, r formula.Reduction, m *matrix, team dense.Team, operands []Operand) error {
 	rows, columns := sizeOf(m[0].axes), sizeOf(m[1].axes)
 	partialBytes := f.Type().Size()
 	if r.FindsIndex() {
@@ -130,7 +130,7 @@ func launchReduction(q *engine.Queue, f formula.Formula, r formula.Reduction, m 
 	l.passSlice(partials, splits*rows)
 	l.passSlice(arrivals, rowBlocks)
 	finish := finishing(r, f.Type(), operands[len(operands)-1].Type, columns)
-	return l.run(q, [3]int{rowBlocks, splits, 1}, m, matrix{m[0]}, f, finish, operands)
+	return l.run(q, [3]int{rowBlocks, splits, 1}, m, &matrix{m[0]}, f, finish, operands)
 }
 
 // arrivalCounts returns zeroed counters for the caller to free. Normally they
