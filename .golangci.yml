@@ -16,6 +16,10 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions:
+        # Its error is a fault that no read or wait has reported.
+        - (*github.com/anywarp/anywarp/device.Queue).Close
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -13,7 +13,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -68,12 +67,12 @@ func main() {
 	}
 }
 
-func run() (err error) {
+func run() error {
 	q, err := device.Open(*filter)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, q.Close()) }()
+	defer q.Close()
 
 	start := time.Now()
 	u, err := heat(q, *n, *steps)

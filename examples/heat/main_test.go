@@ -32,7 +32,7 @@ func TestHeat(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer func() { _ = q.Close() }()
+			defer q.Close()
 			for _, n := range []int{1, 2, 3, 37} {
 				u, err := heat(q, n, steps)
 				if err != nil {

@@ -9,7 +9,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -41,7 +40,7 @@ func main() {
 	}
 }
 
-func run(path string) (err error) {
+func run(path string) error {
 	if *iterations < 1 {
 		return fmt.Errorf("-iterations is %d, and must be at least 1", *iterations)
 	}
@@ -49,7 +48,7 @@ func run(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, q.Close()) }()
+	defer q.Close()
 
 	x, err := load(q, path)
 	if err != nil {

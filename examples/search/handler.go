@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log"
 	"math"
@@ -26,7 +25,7 @@ func (x index) nearest(query []float32) (m match, err error) {
 	if err != nil {
 		return m, err
 	}
-	defer func() { err = errors.Join(err, q.Close()) }()
+	defer q.Close()
 
 	// An array that could not be made carries the error to its first use.
 	v, _ := array.From(q, query)
