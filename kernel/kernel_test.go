@@ -97,10 +97,10 @@ func TestInstantiationsStayApart(t *testing.T) {
 		kernel, a, b any
 		want         int
 	}{
-		{library.Unbox[int, int], wide{3}, wide{3}, 600},
-		{library.Unbox[int, int8], wide{3}, narrow{3}, 344},
-		{library.Unbox[int8, int8], narrow{3}, narrow{3}, 88},
-		{library.Unbox[library.Offset, int], named{4}, wide{3}, 700},
+		{library.Unbox[int, int], wide{Value: 3}, wide{Value: 3}, 600},
+		{library.Unbox[int, int8], wide{Value: 3}, narrow{Value: 3}, 344},
+		{library.Unbox[int8, int8], narrow{Value: 3}, narrow{Value: 3}, 88},
+		{library.Unbox[library.Offset, int], named{Value: 4}, wide{Value: 3}, 700},
 	} {
 		if got, err := run(t, c.kernel, 0, c.a, c.b); err != nil || got != c.want {
 			t.Errorf("%T: got %d, %v; want %d", c.kernel, got, err, c.want)

@@ -74,7 +74,7 @@ func (l *lowerer) function(f *types.Func, typeArgs loader.TypeArgs) value {
 		switch {
 		case decl.Body == nil:
 			return l.intrinsic(f, signature, args)
-		case l.isOutlined(decl, signature) && l.frame.node != nil:
+		case l.isOutlined(decl, signature) && l.node != nil:
 			return l.unflatten(signature.Results(), l.b.Call(l.outline(f), flatten(args)...))
 		}
 		return l.inline(&frame{node: decl, typeArgs: typeArgs}, f.Signature(), decl.Body, args)
@@ -92,11 +92,12 @@ func (l *lowerer) libraryFunction(importPath, name string) value {
 // method binds a method to its receiver, which it takes or follows a pointer to as needed.
 func (l *lowerer) method(receiver value, method *types.Func) value {
 	declared := method.Origin()
-	if !is[*types.Pointer](declared.Signature().Recv().Type()) {
+	switch {
+	case !is[*types.Pointer](declared.Signature().Recv().Type()):
 		receiver = l.load(l.pointee(receiver))
-	} else if is[*types.Pointer](receiver.typ) {
+	case is[*types.Pointer](receiver.typ):
 		receiver = l.load(receiver)
-	} else {
+	default:
 		receiver = l.addressOf(receiver)
 	}
 	owner := receiver.typ
@@ -123,7 +124,7 @@ func (l *lowerer) inline(f *frame, declared *types.Signature, body *ast.BlockStm
 	l.checkDepth(f.node)
 	f.variables, f.outside = map[*types.Var]value{}, l.branching
 	f.trusted = l.Trusted(body.Pos())
-	f.hidden = f.trusted && (!l.frame.trusted || l.frame.hidden)
+	f.hidden = f.trusted && (!l.trusted || l.hidden)
 	f.results = l.substitute(declared.Results(), f.typeArgs).(*types.Tuple)
 	defer l.enter(f)()
 	l.reached[f.node] = true

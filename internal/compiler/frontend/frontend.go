@@ -226,7 +226,7 @@ func newLowerer(s *session, f *ir.Func) *lowerer {
 // at makes pos the place of new instructions and errors. Within a library that
 // a user called, the place stays that of the call.
 func (l *lowerer) at(pos token.Pos) {
-	if !l.frame.hidden {
+	if !l.hidden {
 		l.b.Pos = l.Pos(pos)
 	}
 }
@@ -241,5 +241,5 @@ func (l *lowerer) refuse(what, hint string) { l.fail("kernels cannot use %s; %s"
 
 // check guards an operation that would make Go panic.
 func (l *lowerer) check(hazard ir.Hazard, ok, x, y *ir.Value) {
-	l.b.Check(&ir.Site{Hazard: hazard, Pos: l.b.Pos, Trusted: l.frame.trusted}, ok, x, y)
+	l.b.Check(&ir.Site{Hazard: hazard, Pos: l.b.Pos, Trusted: l.trusted}, ok, x, y)
 }

@@ -40,7 +40,7 @@ func (l *lowerer) intrinsic(f *types.Func, signature *types.Signature, args []va
 		return l.unflatten(signature.Results(), []*ir.Value{l.b.Pure(op, results[0], 0, operands...)})
 	case op.IsAtomic():
 		// The pointer is the caller's, so simt's own trust does not cover it.
-		site := &ir.Site{Hazard: ir.NilPointer, Pos: l.b.Pos, Trusted: !l.frame.hidden}
+		site := &ir.Site{Hazard: ir.NilPointer, Pos: l.b.Pos, Trusted: !l.hidden}
 		l.b.Check(site, l.b.Op(ir.Ne, operands[0], ir.Const(ir.Ptr, 0)), ir.Int(0), ir.Int(0))
 	case op != ir.Fence:
 		l.note(&l.requireKernel().Uses.Cooperation)

@@ -175,6 +175,9 @@ func (l *lowerer) conversion(t types.Type, e ast.Expr) value {
 		n := ir.Int(int(array.Underlying().(*types.Array).Len()))
 		l.check(ir.ArrayLength, l.b.Op(ir.Le, n, s.length), s.length, n)
 		if is[*types.Pointer](t) {
+			if n.Is(0) { // whether it is nil would tell whether the slice is
+				l.refuse("a slice converted to "+typeName(t), "use the slice itself")
+			}
 			return scalarValue(t, s.first)
 		}
 		return l.load(value{typ: t, addr: s.first})

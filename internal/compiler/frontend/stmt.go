@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -88,12 +89,24 @@ func (l *lowerer) ifStatement(s *ast.IfStmt) {
 	l.statement(s.Init, "")
 	then := func(*ir.Instr) { l.statements(s.Body.List) }
 	otherwise := func(*ir.Instr) { l.statement(s.Else, "") }
-	if condition := l.scalar(s.Cond); l.Info.Types[s.Cond].Value != nil {
-		// Code behind a Go constant, such as a debugging print, is never reached.
-		l.b.If(condition, nil, then, otherwise)
+	if outcome, ok := l.settled(s.Cond); ok {
+		l.b.If(ir.Truth(outcome), nil, then, otherwise)
 	} else {
-		l.branch(condition, nil, then, otherwise)
+		l.branch(l.scalar(s.Cond), nil, then, otherwise)
 	}
+}
+
+// settled returns the outcome of a condition that Go constants alone decide.
+// What it rules out, such as a debugging print, is never reached.
+func (l *lowerer) settled(condition ast.Expr) (outcome, ok bool) {
+	if c := l.Info.Types[condition].Value; c != nil && c.Kind() == constant.Bool {
+		return constant.BoolVal(c), true
+	}
+	if e, isBinary := ast.Unparen(condition).(*ast.BinaryExpr); isBinary && (e.Op == token.LAND || e.Op == token.LOR) {
+		outcome, ok = l.settled(e.X)
+		return outcome, ok && outcome == (e.Op == token.LOR)
+	}
+	return false, false
 }
 
 // switchStatement nests one block for each clause. The tests are innermost,

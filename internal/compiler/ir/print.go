@@ -8,7 +8,7 @@ import (
 // String prints the function, for people to read.
 func (f *Func) String() string {
 	p := printer{values: map[*Value]int{}, labels: map[*Instr]int{}}
-	fmt.Fprintf(&p, "func %s(%s) {\n", f.Name, p.define(f.Body.Params))
+	p.printf("func %s(%s) {\n", f.Name, p.define(f.Body.Params))
 	p.region(f.Body, "\t")
 	p.WriteString("}\n")
 	return p.String()
@@ -20,11 +20,13 @@ type printer struct {
 	labels map[*Instr]int
 }
 
+func (p *printer) printf(format string, args ...any) { fmt.Fprintf(&p.Builder, format, args...) }
+
 func (p *printer) region(r *Region, indent string) {
 	for _, in := range r.Instrs {
 		p.WriteString(indent)
 		if len(in.Results) > 0 {
-			fmt.Fprintf(p, "%s = ", p.define(in.Results))
+			p.printf("%s = ", p.define(in.Results))
 		}
 		p.WriteString(in.Op.String() + p.detail(in))
 		if len(in.Args) > 0 {
@@ -35,7 +37,7 @@ func (p *printer) region(r *Region, indent string) {
 				p.WriteString(" else")
 			}
 			if len(nested.Params) > 0 {
-				fmt.Fprintf(p, " as (%s)", p.define(nested.Params))
+				p.printf(" as (%s)", p.define(nested.Params))
 			}
 			p.WriteString(" {\n")
 			p.region(nested, indent+"\t")

@@ -7,6 +7,7 @@ package ptx
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/compiler/dump"
@@ -72,9 +73,9 @@ type module struct {
 func (m *module) table(data *ir.Data) string {
 	if m.tables[data] == "" {
 		m.tables[data] = fmt.Sprintf("table%d", len(m.tables))
-		bytes := append(data.Bytes[:len(data.Bytes):len(data.Bytes)], 0) // PTX has no empty arrays
-		list := strings.ReplaceAll(strings.Trim(fmt.Sprint(bytes), "[]"), " ", ",")
-		fmt.Fprintf(m, ".global .align %d .b8 %s[%d] = {%s};\n\n", ir.AllocationAlign, m.tables[data], len(bytes), list)
+		bytes := slices.Concat(data.Bytes, []byte{0}) // PTX has no empty arrays
+		list := strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", bytes), "[]"), " ", ",")
+		fmt.Fprintf(&m.Builder, ".global .align %d .b8 %s[%d] = {%s};\n\n", ir.AllocationAlign, m.tables[data], len(bytes), list)
 	}
 	return m.tables[data]
 }
@@ -88,7 +89,7 @@ func (m *module) function(head string, f *ir.Func, faults bool) {
 	if faults {
 		e.reportFault(len(f.Body.Params))
 	}
-	fmt.Fprintf(m, "%s\n{\n\t.reg .pred %%p<%d>;\n\t.reg .b16 %%h;\n\t.reg .b32 %%r<%d>, %%site;\n\t.reg .b64 %%d<%d>, %%x, %%y;\n%s%s}\n\n",
+	fmt.Fprintf(&m.Builder, "%s\n{\n\t.reg .pred %%p<%d>;\n\t.reg .b16 %%h;\n\t.reg .b32 %%r<%d>, %%site;\n\t.reg .b64 %%d<%d>, %%x, %%y;\n%s%s}\n\n",
 		head, e.counts["p"]+1, e.counts["r"]+1, e.counts["d"]+1, &e.variables, &e.code)
 }
 

@@ -47,8 +47,7 @@ func agree(name string, p program, inputsOf func() [][2]int) check.Check {
 
 		reported := map[string]bool{}
 		for i, got := range slices.Collect(slices.Chunk(check.Download(t, tapes), width)) {
-			padded := append(want[i], make([]int, width-len(want[i]))...)
-			for j, w := range padded {
+			for j, w := range append(want[i], make([]int, width-len(want[i]))...) {
 				if got[j] == w {
 					continue
 				}

@@ -82,7 +82,7 @@ func switches(x, y int, see observer) {
 	switch x {
 	case 0, 2, y:
 		see(1)
-	default:
+	default: //nolint:gocritic // its place decides where it falls through to
 		see(2)
 		fallthrough
 	case 3:
@@ -121,6 +121,8 @@ func switches(x, y int, see observer) {
 	switch x > 3 {
 	case y > 3:
 		see(9)
+	case y == 0:
+		see(11)
 	}
 
 scan:
@@ -140,6 +142,12 @@ scan:
 			see(10)
 		}
 		see(i)
+	}
+
+	// What a constant rules out need not lie in the subset.
+	const debug = false
+	if debug && x > y {
+		println(x)
 	}
 
 	if d := x - y; d > 2 {
@@ -165,13 +173,14 @@ func evaluationOrder(x, y int, see observer) {
 
 	switch step(x) {
 	case step(1), step(y):
-	default:
+	default: //nolint:gocritic,staticcheck // the cases after it are still tried first
 		see(-1)
 	case step(3):
 	}
 
 	// Indexes and pointers on the left are those from before the assignment.
 	i, p := x, &a[0]
+	see(i, *p)
 	i, a[i] = y, 20
 	p, *p = &a[1], 21
 	a[x], a[y] = 22, 23

@@ -24,6 +24,7 @@ func floatOperators(x, y int, see observer) {
 	arithmetic(float32(floatOf(x)), float32(floatOf(y)), see)
 }
 
+//nolint:unconvert // these conversions round
 func arithmetic[F float](x, y F, see observer) {
 	see(bitsOf(x+y), bitsOf(x-y), bitsOf(x*y), bitsOf(x/y), bitsOf(-x), bitsOf(+x))
 	see(bitsOf(min(x, y)), bitsOf(max(x, y)), bitsOf(min(x, 0, y)), bitsOf(max(1, x)), bitsOf(cmp.Or(x, y)))

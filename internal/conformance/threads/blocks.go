@@ -73,8 +73,9 @@ func comparePointers(t simt.Thread, first int, out []int32) {
 	if first == 0 {
 		toShared, toLocal = &shared[first], &local[first]
 	}
-	*toShared, *toLocal = 5, 6
-	out[0] = int32(oneIf(toShared != nil && toLocal != nil))
+	if toShared != nil && toLocal != nil {
+		*toShared, *toLocal, out[0] = 5, 6, 1
+	}
 	out[1] = int32(oneIf(toShared != toLocal && toShared != &out[first] && toShared == &shared[0]))
 	out[2], out[3] = shared[0], local[0]
 }

@@ -112,6 +112,10 @@ func NilSliceCase(t simt.Thread, x []int) {
 	}
 }
 
+func NilSliceByConversion(t simt.Thread, x []int, on []bool) {
+	on[0] = (*[0]int)(x) == nil // want "slice converted to *[0]int"
+}
+
 func DeadOnThisDevice(t simt.Thread) {
 	if t.WarpSize() == 64 {
 		println() // want "println"
