@@ -98,14 +98,21 @@ func (s Shape) stretchesTo(target Shape) bool {
 }
 
 // A Layout says where each element lies. Offset and Strides count elements.
+// Strides are shared, as shapes are.
 type Layout struct {
 	Shape   Shape
 	Strides []int
 	Offset  int
 }
 
+// vectorStrides saves every new vector an allocation.
+var vectorStrides = []int{1}
+
 // Contiguous returns the row-major layout of a shape.
 func Contiguous(shape Shape) Layout {
+	if len(shape) == 1 {
+		return Layout{Shape: shape, Strides: vectorStrides}
+	}
 	strides, stride := make([]int, len(shape)), 1
 	for axis, n := range slices.Backward(shape) {
 		strides[axis] = stride

@@ -94,11 +94,10 @@ func (s Shape) Resolve(given []int) (Shape, error) {
 // Reshape gives the elements, in row-major order, another shape of the same
 // size. It fails if no strides can do that.
 func (l Layout) Reshape(shape Shape) (Layout, bool) {
-	r := Contiguous(shape)
-	r.Offset = l.Offset
 	if shape.Size() == 0 {
-		return r, true
+		return Contiguous(shape), true
 	}
+	r := Layout{shape, make([]int, len(shape)), l.Offset}
 	// From the last axis back, each new axis is cut from a run of old axes that
 	// step evenly. The run has `left` places remaining, `stride` apart.
 	old, left, stride := len(l.Shape), 1, 1

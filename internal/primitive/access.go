@@ -33,14 +33,15 @@ func (m *matrix) pack(side, width int, o *Operand) {
 
 // packed returns how many of an operand's elements one aligned access can move.
 func (m *matrix) packed(o *Operand) int {
-	for _, side := range m {
+	for i := range m {
+		side := &m[i]
 		if side.width < 2 || len(side.axes) == 0 || o.Strides[side.axes[len(side.axes)-1].source] != 1 {
 			continue
 		}
 		along, width := side.axes[len(side.axes)-1], min(side.width, packBytes/o.Type.Size())
 		misalignment := o.Offset
-		for _, side := range m {
-			for _, a := range side.axes {
+		for j := range m {
+			for _, a := range m[j].axes {
 				if a != along {
 					misalignment |= o.Strides[a.source]
 				}
@@ -94,8 +95,8 @@ func (a *access) describe(l *launch) {
 		o := &a.operands[i]
 		packed := a.packed(o)
 		l.bind(ir.Ptr, packed*o.Type.Size(), o.Buffer, uint64(o.Offset*o.Type.Size()))
-		for _, side := range a.matrix {
-			for _, axis := range side.axes {
+		for side := range a.matrix {
+			for _, axis := range a.matrix[side].axes {
 				if stride := o.Strides[axis.source]; stride == 0 || stride == 1 {
 					l.slots = append(l.slots, slot{typ: ir.I64, constant: uint8(stride)})
 				} else {
@@ -105,8 +106,9 @@ func (a *access) describe(l *launch) {
 		}
 	}
 	l.tag(len(a.formula))
-	for _, step := range a.formula {
-		l.tag(int(step.Op), int(step.Type), step.Args[0], step.Args[1], step.Args[2])
+	for i := range a.formula {
+		step := &a.formula[i]
+		l.tag(int(step.Op) | int(step.Type)<<8 | step.Args[0]<<16 | step.Args[1]<<32 | step.Args[2]<<48)
 		switch step.Op {
 		case formula.Scalar:
 			l.bind(fuse.Type(step.Type), 1, nil, step.Bits)

@@ -40,8 +40,8 @@ var launches = sync.Pool{New: func() any { return new(launch) }}
 func newLaunch(kernel string, settings ...int) *launch {
 	l := launches.Get().(*launch)
 	l.kernel, l.key = kernel, append(l.key, kernel...)
-	l.tag(settings...)
 	for _, n := range settings {
+		l.tag(n)
 		l.settings = append(l.settings, uint64(n))
 	}
 	return l
@@ -53,12 +53,8 @@ func (l *launch) release() {
 	launches.Put(l)
 }
 
-// tag makes numbers part of the key.
-func (l *launch) tag(numbers ...int) {
-	for _, n := range numbers {
-		l.key = binary.AppendUvarint(l.key, uint64(n))
-	}
-}
+// tag makes a number part of the key.
+func (l *launch) tag(n int) { l.key = binary.LittleEndian.AppendUint64(l.key, uint64(n)) }
 
 // pass adds int arguments of the kernel's own.
 func (l *launch) pass(numbers ...int) {

@@ -32,14 +32,14 @@ func Map(q *engine.Queue, f formula.Formula, operands []Operand) error {
 }
 
 func mapStrips(q *engine.Queue, f formula.Formula, operands []Operand, axes []axis) error {
-	widest := 1
-	for _, o := range operands {
-		widest = max(widest, o.Type.Size())
+	widest, copies := 1, affordable(f)
+	for i := range operands {
+		widest = max(widest, operands[i].Type.Size())
 	}
 	m := matrix{1: {axes: axes}}
-	m.pack(1, min(packBytes/widest, affordable(f)), &operands[len(operands)-1])
+	m.pack(1, min(packBytes/widest, copies), &operands[len(operands)-1])
 	width := m[1].width
-	packs := max(min(stripBytes/widest, 4*width, dense.MaxElements, affordable(f))/width, 1)
+	packs := max(min(stripBytes/widest, 4*width, dense.MaxElements, copies)/width, 1)
 
 	n := sizeOf(axes)
 	l := newLaunch("Map", width, packs)
