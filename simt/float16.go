@@ -49,7 +49,7 @@ func (b BFloat16) Float32() float32 { return math.Float32frombits(uint32(b.bits)
 func roundToOdd[F ~float32 | ~float64](x F) float32 {
 	narrow := float32(x)
 	// Only a float32 absorbs so small an addend, and compilers fold the test.
-	if one := F(1); F(one+0x1p-30) == one {
+	if one := F(1); F(one+0x1p-30) == one { //nolint:unconvert // it forces the rounding
 		return narrow
 	}
 	bits := math.Float32bits(narrow)

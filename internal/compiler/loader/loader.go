@@ -79,8 +79,8 @@ func (p *Program) Import(importPath string) (*types.Package, error) {
 
 func (p *Program) load(loaded *pkg, importPath string) error {
 	sets := p.sets
-	if _, err := fs.Stat(std.Files, importPath); err == nil {
-		files, _ := fs.Sub(std.Files, importPath) // Stat has accepted the path
+	if isStandard(importPath) {
+		files, _ := fs.Sub(std.Files, importPath) // isStandard has accepted the path
 		sets = []source.Set{{Path: importPath, Dir: importPath, Files: files, Trusted: true}}
 	}
 	for _, set := range sets {
@@ -105,6 +105,12 @@ func (p *Program) load(loaded *pkg, importPath string) error {
 		p.survey(file, p.Info)
 	}
 	return nil
+}
+
+// isStandard reports whether we carry a package of the standard library.
+func isStandard(importPath string) bool {
+	_, err := fs.Stat(std.Files, importPath)
+	return err == nil
 }
 
 func (p *Program) parse(loaded *pkg, set source.Set, dir string) error {

@@ -55,6 +55,9 @@ func (p *Program) findName(importPath, name string) (*Function, error) {
 		return nil, fmt.Errorf("cannot find %s: %w", name, err)
 	}
 	object, ok := imported.Scope().Lookup(name).(*types.Func)
+	if !ok && isStandard(importPath) {
+		return nil, fmt.Errorf("kernels cannot use %s.%s, which has no device version", importPath, name)
+	}
 	if !ok {
 		return nil, fmt.Errorf("%s is not in the files that package %s registered; embed its file too (_test.go files are never read)",
 			name, importPath)

@@ -39,12 +39,24 @@ type Found[T any] struct {
 
 // ArgMin finds the column of each row's first NaN, or else its first least element.
 func ArgMin[T scalar.Number](t simt.Thread, team Team, m Matrix, partials []Found[T], arrivals []uint32, load Load[T], store Store[int]) {
-	search(t, team, m, partials, arrivals, load, store, scalar.Highest[T](), func(x, y T) bool { return !(x >= y) && y == y })
+	search(t, team, m, partials, arrivals, load, store, scalar.Highest[T](), below[T])
 }
 
 // ArgMax finds the column of each row's first NaN, or else its first greatest element.
 func ArgMax[T scalar.Number](t simt.Thread, team Team, m Matrix, partials []Found[T], arrivals []uint32, load Load[T], store Store[int]) {
-	search(t, team, m, partials, arrivals, load, store, scalar.Lowest[T](), func(x, y T) bool { return !(x <= y) && y == y })
+	search(t, team, m, partials, arrivals, load, store, scalar.Lowest[T](), above[T])
+}
+
+// below and above let a NaN beat every number, and nothing beat a NaN.
+
+func below[T scalar.Number](x, y T) bool {
+	loses := x >= y
+	return !loses && y == y
+}
+
+func above[T scalar.Number](x, y T) bool {
+	loses := x <= y
+	return !loses && y == y
 }
 
 // search starts from the worst value at column 0. If nothing beats it, the whole
