@@ -134,6 +134,7 @@ func (d *Device) release(a *allocation) {
 func (d *Device) releaseForgotten(a *allocation) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.pressure.forgotten += a.counted
 	d.release(a)
 }
 

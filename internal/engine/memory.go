@@ -137,8 +137,12 @@ func (d *Device) drain() {
 }
 
 func (d *Device) outOfMemory(bytes int) error {
-	return fmt.Errorf("%w on %s: cannot allocate %s (%d bytes) with %s in use of the device's %s; free arrays sooner, or work in smaller pieces",
-		ErrOutOfMemory, d, FormatBytes(int64(bytes)), bytes, FormatBytes(d.Stats().InUse), FormatBytes(d.info.Memory))
+	stats, advice := d.Stats(), "free arrays sooner, or work in smaller pieces"
+	if int64(bytes) <= d.capacity() && stats.Reserved+int64(pool.SegmentSize(bytes)) <= d.capacity() {
+		advice = "the system refused the rest, so see what else holds or limits it, or " + advice
+	}
+	return fmt.Errorf("%w on %s: cannot allocate %s (%d bytes) with %s in use of the device's %s; %s",
+		ErrOutOfMemory, d, FormatBytes(int64(bytes)), bytes, FormatBytes(stats.InUse), FormatBytes(d.info.Memory), advice)
 }
 
 // FormatBytes spells a size for people: "512 B", "1.5 GiB".

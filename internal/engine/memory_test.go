@@ -123,6 +123,25 @@ func TestOutOfMemory(t *testing.T) {
 	runtime.KeepAlive(kept)
 }
 
+func TestOutOfMemoryThatOthersHold(t *testing.T) {
+	r := newRig(t, 64*mib)
+	r.limit = 4 * mib
+	_, err := r.q.Alloc(8 * mib)
+	r.says(err, "0 B in use", "what else holds")
+}
+
+func TestBuffersMadeDuringACollectionDoNotPutOffTheNext(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	r := newRig(t, 64*mib)
+	r.alloc(r.q, 4*mib).Free() // for the cleanup to take from the pool
+	made := make(chan *Buffer, 1)
+	runtime.AddCleanup(new([64]byte), func(q *Queue) { made <- r.alloc(q, 4*mib) }, r.q)
+	r.d.collectIf(func() bool { return true })
+	p, _ := r.d.gauge()
+	r.equal("live", p.live, 0)
+	(<-made).Free()
+}
+
 func TestForgottenBuffersAreCollectedUnderPressure(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	r := newRig(t, 64*mib)

@@ -19,6 +19,7 @@ const (
 // their few bytes of heap, and left alone may never run.
 type pressure struct {
 	live        int64  // the fewest bytes in use since the last collection
+	forgotten   int64  // bytes that cleanups have freed, in all
 	changes     uint64 // to the bytes in use
 	collections uint64 // begun
 }
@@ -53,13 +54,16 @@ func (d *Device) collectIf(needed func() bool) {
 	}
 	d.mu.Lock()
 	d.pressure.collections++
+	everAtStart := d.stats.InUse + d.pressure.forgotten
 	d.mu.Unlock()
 
 	runtime.GC()
 	awaitCleanups()
 
+	// Other goroutines take the blocks as fast as cleanups free them. Counting
+	// those as live would double the limit with each collection.
 	d.mu.Lock()
-	d.pressure.live = d.stats.InUse
+	d.pressure.live = min(max(everAtStart-d.pressure.forgotten, 0), d.stats.InUse)
 	d.mu.Unlock()
 }
 
