@@ -8,6 +8,9 @@
 // Anything else is an error that says what the file holds. Nothing is ever
 // unpickled.
 //
+// As in package array, a failed load returns an array that carries the error, so
+// it is safe to use and to free.
+//
 // Elements travel a few megabytes at a time, so an array on a GPU may be larger
 // than the host's memory.
 package npy

@@ -10,6 +10,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/simt"
 )
 
@@ -31,20 +32,20 @@ func LoadAs[T array.Element](q *device.Queue, path string) (*array.Array[T], err
 // Read is [Load] from a stream. It consumes exactly one array, so it can be
 // called again for the next. The error matches [io.EOF] if there is none, and
 // [io.ErrUnexpectedEOF] if the stream ends within one.
-func Read[T array.Element](q *device.Queue, r io.Reader) (*array.Array[T], error) {
+func Read[T array.Element](q *device.Queue, r io.Reader) (x *array.Array[T], err error) {
+	defer func() { x, err = result("read", x, err) }()
 	s, err := newSource(r)
-	if err == nil && s.element != dtype.For[T]() {
-		err = fmt.Errorf("it holds %s, not %s; use Read[%s], then array.Cast", s.element, dtype.For[T](), s.element.Go())
-	}
 	if err != nil {
-		return nil, failure("read", err)
+		return nil, err
 	}
-	x, err := decode[T](q, s)
-	return x, failure("read", err)
+	if want := dtype.For[T](); s.element != want {
+		return nil, fmt.Errorf("it holds %s, not %s; use Read[%s], then array.Cast", s.element, want, s.element.Go())
+	}
+	return decode[T](q, s)
 }
 
 func load[T array.Element](q *device.Queue, path string, convert bool) (x *array.Array[T], err error) {
-	defer func() { err = failure("load "+path, err) }()
+	defer func() { x, err = result("load "+path, x, err) }()
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -62,6 +63,15 @@ func load[T array.Element](q *device.Queue, path string, convert bool) (x *array
 		return nil, fmt.Errorf("it holds %s, not %s; use Load[%s], or LoadAs[%s] to convert it", s.element, want, s.element.Go(), want.Go())
 	}
 	return decode[T](q, s)
+}
+
+// result follows package array's rule: an array that could not be made carries the error.
+func result[T array.Element](operation string, x *array.Array[T], err error) (*array.Array[T], error) {
+	if err = failure(operation, err); err != nil {
+		x = new(array.Array[T])
+		graph.Spoil(x, err)
+	}
+	return x, err
 }
 
 // failure says which operation an error, if any, comes from. That names the

@@ -82,6 +82,24 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 }
 
+func TestFailedArrayCarriesItsError(t *testing.T) {
+	q := open(t, "host")
+	missing, _ := Load[float32](q, "missing.npy")
+	defer missing.Free()
+	if _, err := missing.MulScalar(2).Sum().Item(); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got error %v, want the load's", err)
+	}
+	ended, _ := Read[float32](q, strings.NewReader(""))
+	if err := ended.Slice("1:").Fill(0); !errors.Is(err, io.EOF) {
+		t.Errorf("got error %v, want the read's", err)
+	}
+}
+
+func TestErrorsNameNoLineOfOurs(t *testing.T) {
+	_, err := Load[float32](nil, "testdata/f4.npy")
+	wantError(t, err, "npy: load testdata/f4.npy: the queue is nil")
+}
+
 func TestLoadAsReadsWhatNumPyWrote(t *testing.T) {
 	shapes := map[string][]int{"scalar": {}, "vector": {12}, "empty": {3, 0, 2}}
 	for name := range strings.FieldsSeq("i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 big-i2 big-f4 big-u8 version2 version3 fortran") {

@@ -54,7 +54,7 @@ func TestFailedSaveLeavesTheOldFile(t *testing.T) {
 	if err := Save(path, freed); !errors.Is(err, device.ErrFreed) {
 		t.Errorf("saving a freed array gave %v", err)
 	}
-	wantError(t, Save(path, x.Reshape(3)), path, "Reshape")
+	wantError(t, Save(path, x.Reshape(3)), path, "cannot take shape")
 	wantError(t, Save(path, array.Cast[simt.BFloat16](x)), path, "no type for BFloat16", "Cast[float32]")
 	wantError(t, Save(path, (*array.Array[int])(nil)), "nil")
 	wantError(t, Save[int](path, nil), "nil")

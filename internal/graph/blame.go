@@ -9,7 +9,10 @@ import (
 	"github.com/anywarp/anywarp/internal/source"
 )
 
-const arrayPath = "github.com/anywarp/anywarp/array"
+const (
+	arrayPath = "github.com/anywarp/anywarp/array"
+	npyPath   = "github.com/anywarp/anywarp/npy"
+)
 
 // A blamed error knows which of the user's calls it came from.
 type blamed struct {
@@ -39,6 +42,8 @@ func Blame(err error) error {
 		switch {
 		case importPath == arrayPath:
 			call = name[strings.LastIndexByte(name, '.')+1:]
+		case importPath == npyPath:
+			return err // its lines mean nothing to the user, and it names the file
 		case call != "":
 			return &blamed{call, frame.File, frame.Line, err}
 		}

@@ -196,6 +196,11 @@ func (h Handle) handle() Handle { return h }
 // Hold returns a handle on a node.
 func Hold(n *Node) Handle { return Handle{n} }
 
+// Spoil gives an error to a new array, which another package failed to make.
+func Spoil(array interface{ spoil(error) }, err error) { array.spoil(err) }
+
+func (h *Handle) spoil(err error) { h.node = &Node{err: err} }
+
 // Held returns the node of a handle.
 func Held(h Handle) *Node { return h.node }
 
