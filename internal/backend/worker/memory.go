@@ -21,12 +21,13 @@ const (
 )
 
 var (
-	total = sync.OnceValue(func() int64 { return min(systemMemory(), math.MaxInt/2) })
+	total = sync.OnceValue(func() int64 { return min(systemMemory()/8*7, math.MaxInt/2) })
 	live  atomic.Int64 // bytes allocated and not yet freed, by all devices
 )
 
-// TotalMemory returns the bytes that this process may use: the machine's
-// memory, or its container's limit if that is less.
+// TotalMemory returns the bytes that arrays may fill: seven eighths of the
+// machine's memory, or of its container's limit if that is less. The system and
+// Go's heap need the rest, or the process is killed before any Alloc fails.
 func TotalMemory() int64 { return total() }
 
 // Alloc returns memory that Go can address. It refuses to go past TotalMemory:

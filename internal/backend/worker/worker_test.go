@@ -59,6 +59,12 @@ func TestBacklogIsBounded(t *testing.T) {
 	})
 }
 
+func TestTotalLeavesRoomForTheProgram(t *testing.T) {
+	if all := systemMemory(); TotalMemory() > all-all/10 {
+		t.Errorf("arrays may fill %d of the system's %d bytes", TotalMemory(), all)
+	}
+}
+
 func TestLiveAllocationsStayWithinTheTotal(t *testing.T) {
 	defer func(real func() int64) { total = real }(total)
 	total = func() int64 { return 10 << 20 }
