@@ -93,7 +93,7 @@ func (d *Device) borrowStream() (backend.Stream, error) {
 	if ok {
 		return s, nil
 	}
-	s, err := d.backend.NewStream()
+	s, err := withRoom(d, d.backend.NewStream)
 	if err != nil {
 		return nil, fmt.Errorf("creating a queue on %s: %w", d, err)
 	}

@@ -23,8 +23,8 @@
 //	stream.retiring  the list of unresolved outcomes
 //	Device.mu        all other bookkeeping; never held across a backend call
 //
-// Device.collecting and Device.growing are taken only when the pool has no block
-// at hand, and with none of those held.
+// Device.collecting and Device.growing are taken only when memory is short, and
+// with none of those held.
 //
 // Every exported method is safe for concurrent use.
 package engine

@@ -22,6 +22,8 @@ type fake struct {
 	info  backend.Info
 	limit int64 // what Alloc really grants
 
+	needsRoom bool // for a kernel or a stream
+
 	allocated, streams, events, awaits, pins, launches, reports atomic.Int64
 
 	lost atomic.Bool
@@ -39,7 +41,15 @@ func newFake(memory int64) (*fake, *Device) {
 func (f *fake) Info() backend.Info { return f.info }
 func (f *fake) Open() error        { return nil }
 
-func (f *fake) Load(p backend.Program) (backend.Kernel, error) { return p.Func, nil }
+func (f *fake) Load(p backend.Program) (backend.Kernel, error) { return p.Func, f.room() }
+
+// room fails on a full device, as a driver's calls do that need memory of their own.
+func (f *fake) room() error {
+	if f.needsRoom && f.allocated.Load() == f.limit {
+		return backend.ErrOutOfMemory
+	}
+	return nil
+}
 
 func (f *fake) err() error {
 	if f.lost.Load() {
@@ -62,6 +72,9 @@ func (f *fake) Pin([]byte) (func() error, error) {
 }
 
 func (f *fake) NewStream() (backend.Stream, error) {
+	if err := f.room(); err != nil {
+		return nil, err
+	}
 	f.streams.Add(1)
 	return &fakeStream{device: f}, nil
 }

@@ -69,7 +69,7 @@ func (d *Device) Kernel(key []byte, build func() (backend.Program, error)) (*Ker
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := d.backend.Load(program)
+	loaded, err := withRoom(d, func() (backend.Kernel, error) { return d.backend.Load(program) })
 	if err != nil {
 		return nil, err
 	}

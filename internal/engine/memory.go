@@ -129,6 +129,26 @@ func (d *Device) trim() error {
 	return errors.Join(failures...)
 }
 
+// withRoom makes a backend call that takes device memory from outside the pool,
+// and again if that ran out: the pool's cache may be what fills the device.
+func withRoom[T any](d *Device, call func() (T, error)) (T, error) {
+	result, err := call()
+	if !errors.Is(err, ErrOutOfMemory) {
+		return result, err
+	}
+	d.collectIf(func() bool { return true })
+	d.drain()
+	d.growing.Lock()
+	defer d.growing.Unlock()
+	d.mu.Lock()
+	d.pool.Sweep()
+	d.mu.Unlock()
+	if err := d.trim(); err != nil {
+		return result, err
+	}
+	return call()
+}
+
 // drain waits for the work of every queue.
 func (d *Device) drain() {
 	for _, s := range d.openStreams() {
@@ -139,7 +159,7 @@ func (d *Device) drain() {
 func (d *Device) outOfMemory(bytes int) error {
 	stats, advice := d.Stats(), "free arrays sooner, or work in smaller pieces"
 	if int64(bytes) <= d.capacity() && stats.Reserved+int64(pool.SegmentSize(bytes)) <= d.capacity() {
-		advice = "the system refused the rest, so see what else holds or limits it, or " + advice
+		advice = "the system refused more, so see what else holds or limits that memory"
 	}
 	return fmt.Errorf("%w on %s: cannot allocate %s (%d bytes) with %s in use of the device's %s; %s",
 		ErrOutOfMemory, d, FormatBytes(int64(bytes)), bytes, FormatBytes(stats.InUse), FormatBytes(d.info.Memory), advice)

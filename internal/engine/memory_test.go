@@ -123,6 +123,20 @@ func TestOutOfMemory(t *testing.T) {
 	runtime.KeepAlive(kept)
 }
 
+func TestCacheMakesRoomForKernelsAndQueues(t *testing.T) {
+	r := newRig(t, 16*mib)
+	r.needsRoom = true
+	r.alloc(r.q, 16*mib).Free()
+	r.kernel(nil)
+	r.alloc(r.q, 16*mib).Free()
+	r.queue()
+
+	kept := r.alloc(r.q, 16*mib)
+	_, err := r.q.Child()
+	r.is(err, ErrOutOfMemory)
+	kept.Free()
+}
+
 func TestOutOfMemoryThatOthersHold(t *testing.T) {
 	r := newRig(t, 64*mib)
 	r.limit = 4 * mib
