@@ -197,3 +197,11 @@ func TestUnusableGPU(t *testing.T) {
 		}
 	}
 }
+
+func TestUnusableHostIsNotRecommended(t *testing.T) {
+	broken := func() ([]backend.Device, error) { return nil, errBroken }
+	_, err := choose(newCatalog([]source{{backends: []string{"host"}, list: broken}}, nil), "host")
+	if !errors.Is(err, errBroken) || strings.Contains(err.Error(), "choose the CPU") {
+		t.Errorf("got %v, want the reason alone", err)
+	}
+}

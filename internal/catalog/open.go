@@ -28,7 +28,7 @@ func (c *Catalog) Open(filter string) (*engine.Queue, error) {
 		filter = os.Getenv(Variable)
 		subject = fmt.Sprintf("filter %q (from %s)", filter, Variable)
 	}
-	terms, advice := []term{{}}, "fix that, or set "+Variable+"=host to choose the CPU"
+	terms, advice := []term{{}}, "; fix that, or set "+Variable+"=host to choose the CPU"
 	if strings.TrimSpace(filter) == "" {
 		subject = "the default filter"
 	} else {
@@ -36,7 +36,7 @@ func (c *Catalog) Open(filter string) (*engine.Queue, error) {
 		if terms, err = parse(filter, c.backends()); err != nil {
 			return nil, fmt.Errorf("%s: %w", subject, err)
 		}
-		advice = `fix that, or use "host" to choose the CPU`
+		advice = `; fix that, or use "host" to choose the CPU`
 	}
 
 	// Only a filter that lists alternatives has agreed to a second best.
@@ -61,7 +61,10 @@ func (c *Catalog) Open(filter string) (*engine.Queue, error) {
 		return q, nil
 	}
 	if problems != nil {
-		return nil, fmt.Errorf("%s reaches a device that is present but unusable: %w; %s", subject, errors.Join(problems...), advice)
+		if _, broken := c.match([]term{{backend: "host"}}); broken != nil {
+			advice = ""
+		}
+		return nil, fmt.Errorf("%s reaches a device that is present but unusable: %w%s", subject, errors.Join(problems...), advice)
 	}
 	return nil, fmt.Errorf("%w %s%s", ErrNoDevice, subject, c.explain(terms))
 }
