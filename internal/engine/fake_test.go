@@ -22,7 +22,7 @@ type fake struct {
 	info  backend.Info
 	limit int64 // what Alloc really grants
 
-	needsRoom bool // for a kernel or a stream
+	needsRoom bool // for a kernel, a launch or a stream
 
 	allocated, streams, events, awaits, pins, launches, reports atomic.Int64
 
@@ -123,6 +123,9 @@ func (s *fakeStream) next() func() {
 }
 
 func (s *fakeStream) Launch(l *backend.Launch) (backend.Report, error) {
+	if err := s.device.room(); err != nil {
+		return nil, err
+	}
 	var kernel fakeKernel
 	switch k := l.Kernel.(type) {
 	case nil: // does nothing, at no cost

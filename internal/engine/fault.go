@@ -52,17 +52,11 @@ const (
 // join makes o depend on the outcomes that its buffers carry, and then has
 // those that it writes carry o. The caller holds Device.mu.
 func (o *outcome) join(accesses []access) {
-	// Marks are cleared first, since a buffer may be both read and written.
+	// Writing a buffer whose fault the user has seen starts it afresh, unless it
+	// is also an input: the result is then computed from what was spoiled.
 	for i := range accesses {
-		a, effect := accesses[i].buffer.tether.allocation, accesses[i].effect
-		if prior := a.outcome; prior != nil {
-			if effect == replaces || prior.succeeded() || effect == writes && prior.knownToFail() {
-				a.outcome = nil
-			}
-		}
-	}
-	for i := range accesses {
-		if prior := accesses[i].buffer.tether.allocation.outcome; prior != nil {
+		prior, effect := accesses[i].buffer.tether.allocation.outcome, accesses[i].effect
+		if prior != nil && effect != replaces && !prior.succeeded() && (effect == reads || !prior.knownToFail()) {
 			o.inherit(prior)
 		}
 	}

@@ -64,11 +64,20 @@ func TestReportedFaultIsCleared(t *testing.T) {
 			r.increment(r.q, x, x, errFirst)
 			r.increment(r.q, x, x, errSecond)
 			report(r, x)
-			r.increment(r.q, x, x, nil)
+			r.increment(r.q, x, r.value(r.q, 3), nil)
 			r.holds(r.q, x, 4)
 			r.ok(r.q.Wait())
 		})
 	}
+}
+
+func TestUpdateInPlaceKeepsAReportedFault(t *testing.T) {
+	r := newRig(t, 64*mib)
+	x := r.value(r.q, 1)
+	r.increment(r.q, x, x, errFirst)
+	r.spoiled(r.q, x, errFirst)
+	r.increment(r.q, x, x, nil)
+	r.spoiled(r.q, x, errFirst)
 }
 
 func TestReadLeavesTheFaultForWait(t *testing.T) {
@@ -89,7 +98,7 @@ func TestWaitSpeaksForLaterFaults(t *testing.T) {
 	r.is(r.q.Wait(), errFirst)
 	r.ok(r.q.Wait())
 	r.spoiled(r.q, y, errSecond)
-	r.increment(r.q, z, z, nil)
+	r.increment(r.q, z, r.value(r.q, 2), nil)
 	r.holds(r.q, z, 3)
 }
 

@@ -16,6 +16,12 @@ type Arg struct {
 // Launch queues a kernel, with one Arg for each parameter of its IR. See
 // backend.Launch for grid and over. It does not retain args.
 func (q *Queue) Launch(k *Kernel, grid [3]int, over int, args []Arg) error {
+	// A driver allocates threads' local memory at the launch that first needs it.
+	_, err := withRoom(q.Device(), func() (struct{}, error) { return struct{}{}, q.launch(k, grid, over, args) })
+	return err
+}
+
+func (q *Queue) launch(k *Kernel, grid [3]int, over int, args []Arg) error {
 	if err := q.Err(); err != nil {
 		return err
 	}
@@ -61,7 +67,7 @@ func (k *Kernel) validate(d *Device, grid [3]int, args int) error {
 	}
 	for axis, blocks := range grid {
 		if limit := d.info.GridBlocks[axis]; blocks < 1 || blocks > limit {
-			return fmt.Errorf("kernel %s cannot run on a grid of %d blocks along %c: %s allows 1 to %d", k.ir.Name, blocks, "xyz"[axis], d, limit)
+			return fmt.Errorf("cannot run a grid of %d blocks along %c: %s allows 1 to %d", blocks, "xyz"[axis], d, limit)
 		}
 	}
 	return nil

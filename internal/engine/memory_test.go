@@ -127,7 +127,9 @@ func TestCacheMakesRoomForKernelsAndQueues(t *testing.T) {
 	r := newRig(t, 16*mib)
 	r.needsRoom = true
 	r.alloc(r.q, 16*mib).Free()
-	r.kernel(nil)
+	k := r.kernel(nil)
+	r.alloc(r.q, 16*mib).Free()
+	r.ok(r.q.Launch(k, oneBlock, 0, nil))
 	r.alloc(r.q, 16*mib).Free()
 	r.queue()
 
@@ -135,6 +137,13 @@ func TestCacheMakesRoomForKernelsAndQueues(t *testing.T) {
 	_, err := r.q.Child()
 	r.is(err, ErrOutOfMemory)
 	kept.Free()
+}
+
+func TestDeviceLargerThanTheHost(t *testing.T) {
+	r := newRig(t, 1<<60)
+	_, err := r.q.Pin(1 << 59)
+	r.is(err, ErrOutOfMemory)
+	r.says(err, "on the host")
 }
 
 func TestOutOfMemoryThatOthersHold(t *testing.T) {

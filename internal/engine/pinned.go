@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync"
 	"unsafe"
+
+	"github.com/anywarp/anywarp/internal/backend/worker"
 )
 
 // Pinned is host memory that a device can copy to and from asynchronously. It
@@ -32,9 +34,11 @@ func (q *Queue) Pin(bytes int) (*Pinned, error) {
 	if bytes < 0 {
 		return nil, fmt.Errorf("cannot pin %d bytes: the size is negative", bytes)
 	}
-	// No buffer could match more, and Go would die of the attempt to make it.
-	if int64(bytes) > d.capacity() {
+	if int64(bytes) > d.capacity() { // no buffer could match it
 		return nil, fmt.Errorf("%w: cannot pin %s for %s, which has only %s", ErrOutOfMemory, FormatBytes(int64(bytes)), d, FormatBytes(d.capacity()))
+	}
+	if err := FitsHost(bytes); err != nil {
+		return nil, err
 	}
 	m := new(hostMemory)
 	if bytes > 0 {
@@ -49,6 +53,15 @@ func (q *Queue) Pin(bytes int) (*Pinned, error) {
 	// Unpinning may wait for the device, which a cleanup must not do.
 	runtime.AddCleanup(p, func(m *hostMemory) { go m.free() }, m)
 	return p, nil
+}
+
+// FitsHost returns an error for a size beyond the host's memory, which a GPU's
+// may be. Go would die of the attempt to allocate it.
+func FitsHost(bytes int) error {
+	if total := worker.TotalMemory(); int64(bytes) > total {
+		return fmt.Errorf("%w on the host: %s do not fit in its %s; copy the array in slices", ErrOutOfMemory, FormatBytes(int64(bytes)), FormatBytes(total))
+	}
+	return nil
 }
 
 // wholePages returns at least that many bytes, on pages that hold nothing else:

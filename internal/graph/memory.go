@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -107,7 +108,7 @@ func (n *Node) checkSize(bytes int) error {
 // an expression may be far larger than any memory.
 func (n *Node) Read(destination func() []byte) error {
 	return n.reading(func(p *Node) error {
-		if err := p.buffer.Err(); err != nil {
+		if err := cmp.Or(p.buffer.Err(), engine.FitsHost(p.bytes())); err != nil {
 			return err
 		}
 		return p.queue.Read(destination(), p.buffer, p.ByteOffset())
