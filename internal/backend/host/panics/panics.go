@@ -29,7 +29,7 @@ func culprit() ir.Pos {
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		if panicked && !isLibrary(frame.Function) {
+		if panicked && !isLibrary(frame.Function) && !strings.HasSuffix(frame.File, ".s") {
 			return ir.Pos{File: frame.File, Line: frame.Line}
 		}
 		panicked = panicked || frame.Function == "runtime.gopanic"
@@ -41,7 +41,7 @@ func culprit() ir.Pos {
 func isLibrary(function string) bool {
 	const module = "github.com/anywarp/anywarp/"
 	for _, prefix := range []string{
-		"runtime.", "internal/runtime/", "math/bits.", module + "simt.", module + "internal/native.",
+		"runtime.", "internal/runtime/", "math/bits.", "sync/atomic.", module + "simt.", module + "internal/native.",
 	} {
 		if strings.HasPrefix(function, prefix) {
 			return true
