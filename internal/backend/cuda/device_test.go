@@ -6,7 +6,11 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"errors"
+	"runtime"
 	"testing"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/backend/backendtest"
@@ -23,6 +27,30 @@ func gpu(t testing.TB) *device {
 }
 
 func TestGPU(t *testing.T) { testDevice(t, gpu(t)) }
+
+// A launch is first tried in whatever context the thread has, which may be none
+// or another library's. It must run once, and in ours.
+func TestGPULaunchFromAnotherContext(t *testing.T) {
+	d := gpu(t)
+	must(t, d.Open())
+	library, err := openLibrary(libraryNames[0])
+	must(t, err)
+	create, err := findSymbol(library, "cuCtxCreate_v2")
+	must(t, err)
+
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	foreign := new(uintptr)
+	if code, _, _ := purego.SyscallN(create, uintptr(unsafe.Pointer(foreign)), 0, uintptr(d.handle)); result(code) != success {
+		t.Fatal("cuCtxCreate gave", code)
+	}
+	for _, context := range []uintptr{0, *foreign} {
+		p := newProbe(t, d)
+		testLaunch(t, p) // the first also allocates fault records, which sets the context
+		must(t, d.driver.call(cuCtxSetCurrent, context))
+		testLaunch(t, p)
+	}
+}
 
 // testDevice is what a real GPU and the stand-in must both pass.
 func testDevice(t *testing.T, d *device) {

@@ -70,7 +70,7 @@ func (s *stream) launch(k *kernel, grid [3]int, args []backend.Arg) (backend.Rep
 		frame.parameters(len(args) + min(len(k.ir.Sites), 1)),
 	}
 	if len(k.ir.Sites) == 0 {
-		return nil, d.call(cuLaunchKernel, frame.args[:]...)
+		return nil, d.launch(frame)
 	}
 
 	slot, err := d.takeFaultSlot(k.ir)
@@ -78,11 +78,21 @@ func (s *stream) launch(k *kernel, grid [3]int, args []backend.Arg) (backend.Rep
 		return nil, err
 	}
 	frame.words[len(args)] = uint64(slot.address)
-	if err := d.call(cuLaunchKernel, frame.args[:]...); err != nil {
+	if err := d.launch(frame); err != nil {
 		d.faultSlots.put(slot)
 		return nil, err
 	}
 	return slot.report, nil
+}
+
+// launch tries first without setting the context, which the thread nearly always
+// has already, and which would add a twentieth to a small operation. A launch
+// that the driver refuses has no effect, and is made again in the usual way.
+func (d *device) launch(frame *launchFrame) error {
+	if d.lost.Load() == nil && d.driver.invoke(cuLaunchKernel, frame.args[:]...) == success {
+		return nil
+	}
+	return d.call(cuLaunchKernel, frame.args[:]...)
 }
 
 // setParameters fills the frame's words, and leaves room for one more.
