@@ -1,0 +1,57 @@
+package sdk
+
+import "runtime"
+
+// A Component is a library or a program that some vendor's SDK supplies.
+type Component struct {
+	Title string
+	// Files holds the names that it goes by, best first. A library's are tried
+	// with the loader too, so they are not patterns.
+	Files []string
+	kit   *kit
+}
+
+// A kit tells where one vendor's SDK gets installed.
+type kit struct {
+	variables []string // that hold its root
+	wheels    []string // its roots within site-packages
+	folders   []string // its usual roots; of those that match a pattern, the newest comes first
+}
+
+var (
+	rocm = &kit{
+		variables: []string{"ROCM_PATH", "HIP_PATH", "ROCM_HOME", "DTKROOT"},
+		wheels:    []string{"_rocm_sdk_core", "torch"},
+		folders: byPlatform(
+			[]string{"/opt/rocm", "/opt/rocm-*", "/opt/rocm/core-*", "/opt/dtk", "/opt/dtk-*"},
+			[]string{`C:\Program Files\AMD\ROCm\*`}),
+	}
+	cuda = &kit{
+		variables: []string{"CUDA_PATH", "CUDA_HOME"},
+		wheels:    []string{"nvidia/cu1*", "nvidia/cuda_nvcc", "triton/backends/nvidia"},
+		folders: byPlatform(
+			[]string{"/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda"},
+			[]string{`C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v*`}),
+	}
+	// Several SDKs bring an OpenCL loader, and any of them finds every driver.
+	// The system's is the best kept, so no variable comes before it.
+	openCL = &kit{folders: byPlatform(
+		[]string{"/opt/intel/oneapi/compiler/latest", "/opt/rocm", "/opt/rocm/opencl", "/usr/local/cuda"}, nil)}
+)
+
+// The components.
+var (
+	HIPRuntime = Component{"the HIP runtime", byPlatform(
+		[]string{"libgalaxyhip.so.5", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"},
+		[]string{"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"}), rocm}
+	OpenCLLoader = Component{"the OpenCL loader", byPlatform(
+		[]string{"libOpenCL.so.1", "libOpenCL.so"}, []string{"OpenCL.dll"}), openCL}
+	PTXAssembler = Component{"NVIDIA's assembler", byPlatform([]string{"ptxas"}, []string{"ptxas.exe"}), cuda}
+)
+
+func byPlatform(unix, windows []string) []string {
+	if runtime.GOOS == "windows" {
+		return windows
+	}
+	return unix
+}
