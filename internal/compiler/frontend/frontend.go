@@ -77,9 +77,9 @@ func Preload() {
 
 // Kernel lowers a function whose first parameter is a simt.Thread.
 func Kernel(spec Spec) (*ir.Kernel, error) {
-	k := &ir.Kernel{Block: spec.Block}
+	k := &ir.Kernel{Block: spec.Block, WarpSize: spec.WarpSize}
 	err := lower(spec.Func, &k.Func, func(l *lowerer, kernel value, params *types.Tuple) {
-		l.kernel, l.warpSize = k, spec.WarpSize
+		l.kernel = k
 		if params.Len() == 0 || !isThread(params.At(0).Type()) || signatureOf(kernel).Results().Len() > 0 {
 			l.fail("a kernel takes a simt.Thread first, and returns nothing")
 		}
@@ -198,9 +198,8 @@ func (l *lowerer) bindIR(t types.Type, f *ir.Func) value {
 // A lowerer builds one IR function.
 type lowerer struct {
 	*session
-	b        *ir.Builder
-	kernel   *ir.Kernel // nil in a function that is no kernel
-	warpSize int
+	b      *ir.Builder
+	kernel *ir.Kernel // nil in a function that is no kernel
 
 	*frame
 	callers    []*frame

@@ -52,7 +52,7 @@ func (l *lowerer) threadIntrinsic(name string, signature *types.Signature, args 
 	k := l.requireKernel()
 	switch name {
 	case "warpSize":
-		return []*ir.Value{ir.Int(l.warpSize)}
+		return []*ir.Value{ir.Int(k.WarpSize)}
 	case "shuffle":
 		l.note(&k.Uses.Cooperation)
 		return l.shuffle(args[1], args[2].leaves[0])

@@ -37,7 +37,9 @@ func Outlined(f *Func) []*Func {
 type Kernel struct {
 	Func
 	Block [3]int // threads along each axis: the kernel runs with no other shape
-	Uses  Features
+	// WarpSize is the number of lanes that the kernel was compiled for.
+	WarpSize int
+	Uses     Features
 
 	// The rest is known once the kernel is optimised.
 
