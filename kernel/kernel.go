@@ -17,6 +17,7 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/frontend"
 	"github.com/anywarp/anywarp/internal/compiler/loader"
 	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/prebuilt"
 	"github.com/anywarp/anywarp/internal/source"
 	"github.com/anywarp/anywarp/simt"
 )
@@ -28,6 +29,20 @@ import (
 // Build constraints apply, and _test.go files are skipped. Files in a
 // subdirectory are taken as the package in that subdirectory.
 func Register(files fs.FS) { source.RegisterForCaller(files) }
+
+// RegisterBuild makes the output of "anywarp build" available to the program,
+// which then needs no run-time compiler for the kernels in it. The files may be
+// the output folder itself, or hold it at any depth, as an embed.FS does:
+//
+//	//go:embed prebuilt
+//	var prebuilt embed.FS
+//
+//	func init() { kernel.RegisterBuild(prebuilt) }
+//
+// Nothing is read until a kernel is needed. One that is missing, out of date or
+// damaged is compiled as usual. If there is no compiler, its launch fails with an
+// error that names the targets present and the one needed.
+func RegisterBuild(files fs.FS) { prebuilt.Register(files) }
 
 // A Kernel is a function that can be launched on any device. It is safe for
 // concurrent use.

@@ -1,0 +1,73 @@
+package prebuilt
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/anywarp/anywarp/internal/target"
+)
+
+const (
+	// IndexName is the file that lists the kernels in a target's folder.
+	IndexName = "index.json"
+	// Version is the format of the index. A field that old readers can ignore does not raise it.
+	Version = 1
+)
+
+// ErrForeign says that a file with an index's name is someone else's.
+var ErrForeign = errors.New("it is not the index of an Anywarp build")
+
+// An Index lists what was built for one target.
+type Index struct {
+	Version  int     `json:"anywarp_build"`
+	Target   string  `json:"target"`
+	Compiler string  `json:"compiler,omitempty"`
+	Kernels  []Entry `json:"kernels"`
+}
+
+// An Entry is one kernel in an index.
+type Entry struct {
+	Name   string `json:"name"`
+	Symbol string `json:"symbol"`
+	Source string `json:"source_sha256"` // the kernel's identity
+	File   string `json:"file"`          // beside the index
+	Sum    string `json:"file_sha256"`
+}
+
+// Sum returns a hash as an index spells it.
+func Sum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// ParseIndex reads an index, and returns its target too.
+func ParseIndex(text []byte) (*Index, target.ID, error) {
+	var index Index
+	// A field of the wrong type leaves the others read, so the version still tells whose fault that is.
+	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &index)
+	_, malformed := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case index.Version > Version:
+		return nil, target.ID{}, fmt.Errorf("it has format %d, and this version of Anywarp reads up to %d", index.Version, Version)
+	case index.Version < 1 && !malformed:
+		return nil, target.ID{}, ErrForeign
+	case err != nil:
+		return nil, target.ID{}, fmt.Errorf("it is damaged, or not in UTF-8: %w", err)
+	}
+	for _, e := range index.Kernels {
+		if !fs.ValidPath(e.File) || strings.ContainsAny(e.File, `/\:`) || e.File == "." || e.File == IndexName {
+			return nil, target.ID{}, fmt.Errorf("it is damaged: %q is not the name of a kernel's file", e.File)
+		}
+	}
+	id, err := target.Parse(index.Target)
+	if err != nil {
+		return nil, target.ID{}, fmt.Errorf("it is damaged: %w", err)
+	}
+	return &index, id, nil
+}
