@@ -21,6 +21,7 @@ type Set struct {
 	Dir     string // its directory, as stack traces spell it
 	Files   fs.FS
 	Trusted bool // only the simulator checks its indexes and divisions
+	Chosen  bool // the build constraints of another program have been applied
 }
 
 var (
@@ -44,10 +45,14 @@ func register(files fs.FS, trusted bool) {
 	runtime.Callers(skip, pcs[:])
 	frame, _ := runtime.CallersFrames(pcs[:]).Next()
 	pkg, _ := SplitSymbol(frame.Function)
+	Add(Set{Path: pkg, Dir: path.Dir(frame.File), Files: files, Trusted: trusted})
+}
 
+// Add registers a set as it stands.
+func Add(s Set) {
 	mu.Lock()
 	defer mu.Unlock()
-	sets = append(sets, Set{Path: pkg, Dir: path.Dir(frame.File), Files: files, Trusted: trusted})
+	sets = append(sets, s)
 }
 
 // Sets returns every registration so far, oldest first.

@@ -136,11 +136,14 @@ type funcKey struct {
 	code       uintptr
 	path, name string
 	typ        reflect.Type
+	declared   *loader.Declaration
 }
 
 func compile(ref loader.Ref) (*ir.Func, error) {
 	key := funcKey{path: ref.Path, name: ref.Name}
-	if ref.Value != nil {
+	if d, ok := ref.Value.(*loader.Declaration); ok {
+		key.declared = d
+	} else if ref.Value != nil {
 		key.code, key.typ = reflect.ValueOf(ref.Value).Pointer(), reflect.TypeOf(ref.Value)
 	} else if len(ref.TypeArgs) > 0 {
 		key.typ = ref.TypeArgs[0]

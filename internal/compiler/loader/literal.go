@@ -15,12 +15,11 @@ func (p *Program) findLiteral(frame runtime.Frame, signature reflect.Type) (*Fun
 	place := fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
 	file := p.findFile(frame.File)
 	if file == nil {
-		return nil, fmt.Errorf("the function at %s is in a file that is not registered; "+
-			"embed it and call kernel.Register (_test.go files are never read)", place)
+		return nil, unregistered(place)
 	}
 	var found []*Function
 	for _, literal := range p.literalsAt(file, frame.Line) {
-		f := &Function{Name: "func@" + place, Literal: literal, TypeArgs: TypeArgs{}}
+		f := &Function{Name: p.literalName(literal), Literal: literal, TypeArgs: TypeArgs{}}
 		matches, err := p.unify(p.Info.TypeOf(literal), signature, f.TypeArgs)
 		if err != nil {
 			return nil, fmt.Errorf("the function at %s: %w", place, err)
@@ -47,6 +46,16 @@ func (p *Program) findLiteral(frame runtime.Frame, signature reflect.Type) (*Fun
 		return found[0], nil
 	}
 	return nil, fmt.Errorf("%d functions of type %s share %s; put each on its own lines", len(found), signature, place)
+}
+
+// literalName goes by the source. The line of a literal's first instruction depends on how Go compiled it.
+func (p *Program) literalName(literal *ast.FuncLit) string {
+	return "func@" + p.Pos(literal.Pos()).String()
+}
+
+func unregistered(place string) error {
+	return fmt.Errorf("the function at %s is in a file that is not registered; "+
+		"embed it and call kernel.Register (_test.go files are never read)", place)
 }
 
 // findFile goes by directory, because a literal that Go inlined into another

@@ -24,8 +24,8 @@ import (
 	"github.com/anywarp/anywarp/internal/source"
 )
 
-// deviceTag is the build tag that only the kernel compiler sets.
-const deviceTag = "anywarp_device"
+// DeviceTag is the build tag that only the kernel compiler sets.
+const DeviceTag = "anywarp_device"
 
 // A Program is the packages loaded so far. It is not safe for concurrent use.
 type Program struct {
@@ -128,7 +128,7 @@ func (p *Program) parse(loaded *pkg, set source.Set, dir string) error {
 		if err != nil {
 			return err
 		}
-		if !isBuilt(path.Base(name), text) {
+		if !set.Chosen && !isBuilt(path.Base(name), text) {
 			continue
 		}
 		file, err := parser.ParseFile(p.fset, fullName, text, parser.ParseComments|parser.SkipObjectResolution)

@@ -15,7 +15,7 @@ import (
 
 // A Ref names a function: by a func value, or else by package and name.
 type Ref struct {
-	Value    any
+	Value    any // a func, or a *Declaration
 	Path     string
 	Name     string
 	TypeArgs []reflect.Type
@@ -34,6 +34,9 @@ type TypeArgs map[*types.TypeParam]types.Type
 
 // Find returns the source of a function.
 func (p *Program) Find(ref Ref) (*Function, error) {
+	if d, ok := ref.Value.(*Declaration); ok {
+		return p.findDeclaration(d)
+	}
 	if ref.Value != nil {
 		return p.findValue(reflect.ValueOf(ref.Value))
 	}

@@ -85,5 +85,9 @@ func (p *Program) typeFor(t reflect.Type) (types.Type, error) {
 			return name.Type(), nil
 		}
 	}
-	return nil, fmt.Errorf("type argument %s must be a built-in type, or a non-generic one at the top level of a registered file", t)
+	return nil, badTypeArg(t)
+}
+
+func badTypeArg(t fmt.Stringer) error {
+	return fmt.Errorf("type argument %s must be a built-in type, or a non-generic one at the top level of a registered file", t)
 }

@@ -16,7 +16,7 @@ var buildContext = sync.OnceValue(func() build.Context {
 		GOARCH:      runtime.GOARCH,
 		Compiler:    runtime.Compiler,
 		ReleaseTags: build.Default.ReleaseTags,
-		BuildTags:   []string{deviceTag},
+		BuildTags:   []string{DeviceTag},
 	}
 	info, ok := debug.ReadBuildInfo()
 	if !ok {

@@ -24,14 +24,22 @@ var notInName = regexp.MustCompile(`\W`)
 // from PTX's own words and from every other name that Emit makes.
 func EntryName(k *ir.Kernel) string { return "go_" + notInName.ReplaceAllString(k.Name, "_") }
 
+// Generation returns the oldest architecture for which Emit writes what it does for sm.
+func Generation(sm int) int {
+	if sm >= 80 {
+		return 80
+	}
+	return oldest
+}
+
 // Emit returns a module that holds one kernel, for compute capability sm/10.
 func Emit(k *ir.Kernel, sm int) (string, error) {
 	if sm < oldest {
 		return "", fmt.Errorf("ptx: sm_%d is too old; the oldest supported is sm_%d", sm, oldest)
 	}
-	m := &module{sm: sm, tables: map[*ir.Data]string{}, funcs: map[*ir.Func]string{}}
+	m := &module{sm: Generation(sm), tables: map[*ir.Data]string{}, funcs: map[*ir.Func]string{}}
 	// Asking for no more than the code uses lets old drivers and future GPUs load it.
-	if sm >= 80 {
+	if m.sm >= 80 {
 		m.WriteString(".version 7.0\n.target sm_80\n")
 	} else {
 		m.WriteString(".version 6.3\n.target sm_70\n")
