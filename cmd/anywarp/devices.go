@@ -1,11 +1,8 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -29,9 +26,7 @@ func newDevicesCommand(devices lister) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			found := takeInventory(devices)
 			if asJSON {
-				encoder := json.NewEncoder(cmd.OutOrStdout())
-				encoder.SetIndent("", "  ")
-				return encoder.Encode(found)
+				return writeJSON(cmd.OutOrStdout(), found)
 			}
 			_, err := fmt.Fprint(cmd.OutOrStdout(), found.text(full))
 			return err
@@ -133,14 +128,4 @@ func (d foundDevice) details() string {
 	add("Blocks per grid", fmt.Sprintf("%d x %d x %d", d.MaxGridBlocks[0], d.MaxGridBlocks[1], d.MaxGridBlocks[2]))
 	add("Shared memory per block", engine.FormatBytes(int64(d.MaxSharedBytes)))
 	return d.Filter + "\n" + table(rows)
-}
-
-// table aligns rows of tab-separated cells.
-func table(rows []string) string {
-	var text bytes.Buffer
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	// Writing to a bytes.Buffer cannot fail.
-	_, _ = fmt.Fprintln(w, strings.Join(rows, "\n"))
-	_ = w.Flush()
-	return text.String()
 }

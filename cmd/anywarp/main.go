@@ -3,6 +3,7 @@
 // Usage:
 //
 //	anywarp devices [--full] [--json]
+//	anywarp selftest [--run REGEXP] [--json] [FILTER]
 package main
 
 import (
@@ -32,5 +33,6 @@ func newCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(newDevicesCommand(catalog.Default))
+	root.AddCommand(newSelftestCommand())
 	return root
 }
