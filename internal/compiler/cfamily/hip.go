@@ -1,0 +1,73 @@
+package cfamily
+
+import (
+	"fmt"
+
+	"github.com/anywarp/anywarp/internal/compiler/converge"
+	"github.com/anywarp/anywarp/internal/compiler/ir"
+)
+
+// HIPOptions is what the compiler needs besides the architecture.
+var HIPOptions = []string{"-O3", "-std=c++17", "-ffp-contract=off"}
+
+// HIP returns a kernel as HIP C++ that needs no headers, for any architecture
+// whose waves have the kernel's WarpSize.
+//
+// It takes a 64-bit word for each parameter and then, if it has Sites, the
+// address of its FaultRecord.
+func HIP(k *ir.Kernel) (Source, error) {
+	if k.WarpSize != 32 && k.WarpSize != 64 {
+		return Source{}, fmt.Errorf("kernel %s was compiled for warps of %d, and HIP's have 32 or 64 lanes", k.Name, k.WarpSize)
+	}
+	h := hip{converge.Kernel(k, converge.Options{WarpsAlone: true})}
+	return emit(h.k, &dialect{
+		extension: "hip",
+		preamble:  fmt.Sprintf(hipPreamble, k.WarpSize),
+		long:      "long long",
+		suffix:    "ull",
+		function:  "static __attribute__((device)) ",
+		// The compiler infers a pointer's space for itself.
+		variables: [4]string{ir.SharedSpace: "__attribute__((shared)) ", ir.TableSpace: "static __attribute__((device)) const "},
+		vector:    "%s{%s}",
+		bitcast: func(to ir.Type, x string) string {
+			return "__builtin_bit_cast(" + hipTypes[to] + ", " + x + ")"
+		},
+		entry:  h.entry,
+		helper: h.helper,
+	})
+}
+
+// Newer compilers no longer name the wave size, but it follows from the generation.
+const hipPreamble = `#pragma clang fp contract(off)
+
+#if defined(__AMDGCN_WAVEFRONT_SIZE)
+static_assert(__AMDGCN_WAVEFRONT_SIZE == %[1]d, "this kernel is for waves of %[1]d lanes");
+#elif defined(__GFX9__)
+static_assert(64 == %[1]d, "this kernel is for waves of %[1]d lanes");
+#elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+static_assert(32 == %[1]d, "this kernel is for waves of %[1]d lanes");
+#endif
+`
+
+var hipTypes = map[ir.Type]string{ir.U32: "unsigned", ir.U64: "unsigned long long", ir.F32: "float", ir.F64: "double"}
+
+type hip struct{ k *ir.Kernel }
+
+// entry always declares the launch bound, whose default is only 256 on Hygon's devices.
+func (h hip) entry(e *emitter, name string) (heading string, setup []string) {
+	var params []string
+	for i, v := range h.k.Body.Params {
+		if v.Type == ir.Ptr {
+			params = append(params, e.declaration(v))
+			continue
+		}
+		word := fmt.Sprintf("word%d", i)
+		params = append(params, e.typ(ir.U64)+" "+word)
+		setup = append(setup, e.fromWord(v, word))
+	}
+	if len(h.k.Sites) > 0 {
+		params = append(params, e.typ(ir.U8)+" *record")
+	}
+	return fmt.Sprintf("extern \"C\" __attribute__((global, amdgpu_flat_work_group_size(1, %d)))\nvoid %s(%s)",
+		h.k.Threads(), name, parameters(params)), setup
+}
