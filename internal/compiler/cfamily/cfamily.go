@@ -50,8 +50,10 @@ type dialect struct {
 var notInName = regexp.MustCompile(`\W`)
 
 // identifier makes a user's text fit to end a C name. It is kept short because
-// some runtimes name files after kernels.
+// some runtimes name files after kernels, and loses the place that follows a func
+// literal's name, which would change with every edit above it.
 func identifier(text string) string {
+	text, _, _ = strings.Cut(text, "@")
 	return fmt.Sprintf("%.64s", notInName.ReplaceAllString(text, "_"))
 }
 

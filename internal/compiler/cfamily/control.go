@@ -56,10 +56,13 @@ func (e *emitter) construct(in *ir.Instr) {
 	}
 	body, end, again := in.Regions[0], place{ir.Break, in}, place{ir.Continue, in}
 	switch {
+	case in.Op == ir.If && isEmpty(body, in):
+		e.line("if (!%s) {", e.value(in.Args[0]))
+		e.region(in.Regions[1], end)
 	case in.Op == ir.If:
 		e.line("if (%s) {", e.value(in.Args[0]))
 		e.region(body, end)
-		if first := in.Regions[1].Instrs[0]; (place{first.Op, first.Target}) != end || len(first.Args) > 0 {
+		if !isEmpty(in.Regions[1], in) {
 			e.line("} else {")
 			e.region(in.Regions[1], end)
 		}
@@ -79,6 +82,11 @@ func (e *emitter) construct(in *ir.Instr) {
 	} else {
 		e.line("}")
 	}
+}
+
+func isEmpty(arm *ir.Region, of *ir.Instr) bool {
+	first := arm.Instrs[0]
+	return first.Op == ir.Break && first.Target == of && len(first.Args) == 0
 }
 
 // continuesEarly reports whether a loop repeats from anywhere but its last instruction.

@@ -86,20 +86,28 @@ func (e *emitter) guarded(body *ir.Region) {
 	e.line("{")
 	e.region(body, place{})
 	e.line("}")
+	var record ir.FaultRecord
 	field := func(t string, offset uintptr) string {
 		return fmt.Sprintf("(%s)(record + %d)", e.pointerTo(t, ir.GlobalSpace), offset)
 	}
-	var record ir.FaultRecord
-	site := field(u32, unsafe.Offsetof(record.Site))
-	claim := &ir.Instr{Op: ir.AtomicCompareSwap, Args: ir.NewValues(ir.Ptr, ir.U32, ir.U32), Results: ir.NewValues(ir.U32)}
+	site := unsafe.Offsetof(record.Site)
+	claimed := "*" + field("volatile "+u32, site)
+	claim := e.atomic(ir.AtomicCompareSwap, ir.GlobalSpace, ir.U32, field(u32, site), "0", "site")
 	e.body.WriteString("fault:\n")
-	// Atomics on one address are slow, so a thread looks before it tries.
-	e.line("if (*%s == 0 && %s == 0) {", field("volatile "+u32, unsafe.Offsetof(record.Site)), e.call(claim, site, "0", "site"))
+	// Atomics are slow, so a thread looks before it tries. It looks again after,
+	// because on some buses they do nothing to the host's memory.
+	e.line("if (%s == 0 && (%s == 0 || %[1]s == 0)) {", claimed, claim)
 	e.line("\t*%s = x;", field(u64, unsafe.Offsetof(record.X)))
 	e.line("\t*%s = y;", field(u64, unsafe.Offsetof(record.Y)))
+	e.line("\t%s = site;", claimed)
 	e.line("}")
 }
 
 func (e *emitter) check(in *ir.Instr) {
 	e.line("if (!%s) { site = %d; x = %s; y = %s; goto fault; }", e.value(in.Args[0]), in.Imm+1, e.value(in.Args[1]), e.value(in.Args[2]))
+}
+
+// atomic returns a call of the helper for an atomic that the IR does not hold.
+func (m *module) atomic(op ir.Op, space ir.Space, t ir.Type, args ...string) string {
+	return m.call(&ir.Instr{Op: op, Space: space, Args: ir.NewValues(ir.Ptr, t, t)[:len(args)], Results: ir.NewValues(t)}, args...)
 }

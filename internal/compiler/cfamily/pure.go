@@ -32,6 +32,8 @@ func (e *emitter) pure(in *ir.Instr) string {
 		return "-" + x
 	case op == ir.Bitcast:
 		return e.bitcast(stored(result.Type), x)
+	case op == ir.Convert && t.IsInteger() && result.Type.IsInteger() && result.Type.Size() <= t.Size():
+		return x
 	case op == ir.Convert && (t.IsInteger() || result.Type.IsFloat()):
 		return "(" + e.held(result.Type) + ")" + e.signed(t, x)
 	case op == ir.Mul && t.Size() == 2: // C would multiply in int, and overflow
@@ -155,8 +157,7 @@ func (m *module) atomicOnBits(in *ir.Instr) string {
 	t := in.Results[0].Type
 	word := t.Unsigned()
 	onBits := func(op ir.Op, operands ...string) string {
-		integer := &ir.Instr{Op: op, Space: in.Space, Args: ir.NewValues(ir.Ptr, word, word)[:1+len(operands)], Results: ir.NewValues(word)}
-		return m.call(integer, append([]string{"(" + m.pointerTo(m.typ(word), in.Space) + ")x"}, operands...)...)
+		return m.atomic(op, in.Space, word, append([]string{"(" + m.pointerTo(m.typ(word), in.Space) + ")x"}, operands...)...)
 	}
 	if in.Op != ir.AtomicAdd {
 		operands := []string{m.bitcast(word, "y"), m.bitcast(word, "z")}
