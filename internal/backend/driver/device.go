@@ -1,0 +1,82 @@
+package driver
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/anywarp/anywarp/internal/backend"
+)
+
+// A Device is a [backend.Device] but for Open and Load, which a backend adds by
+// embedding it.
+type Device struct {
+	driver *Driver
+	info   backend.Info
+
+	context [1]uintptr            // an argument list, so that setting it allocates nothing
+	lost    atomic.Pointer[error] // why the context is unusable
+
+	timedEvents, untimedEvents FreeList[uintptr]
+	faultSlots                 FreeList[*faultSlot]
+	loans                      Loans
+}
+
+// NewDevice returns a device that is usable after [Device.SetContext].
+func NewDevice(d *Driver, info backend.Info) *Device { return &Device{driver: d, info: info} }
+
+// SetContext gives the argument of SetCurrent that stands for this device.
+func (d *Device) SetContext(context uintptr) { d.context[0] = context }
+
+// Info is part of [backend.Device].
+func (d *Device) Info() backend.Info { return d.info }
+
+// Call calls the driver in the device's context. Pointers are passed as for
+// [dylib.Call].
+//
+//go:uintptrescapes
+func (d *Device) Call(f Function, args ...uintptr) error {
+	code, err := d.invoke(f, args...)
+	if code == notReady {
+		return d.errorf("%w", d.driver.Failure(f, code))
+	}
+	return err
+}
+
+// invoke is Call for a function whose notReady is an answer, not an error.
+//
+//go:uintptrescapes
+func (d *Device) invoke(f Function, args ...uintptr) (Result, error) {
+	if lost := d.lost.Load(); lost != nil {
+		return ResultOf(*lost), *lost
+	}
+	// The current context belongs to the thread, which any goroutine may have
+	// had last, and which this one could otherwise lose between the two calls.
+	runtime.LockOSThread()
+	last, code := SetCurrent, d.driver.Invoke(SetCurrent, d.context[:]...)
+	if code == Success {
+		last, code = f, d.driver.Invoke(f, args...)
+	}
+	runtime.UnlockOSThread()
+
+	if code == Success || code == notReady {
+		return code, nil
+	}
+	return code, d.fail(last, code)
+}
+
+func (d *Device) fail(f Function, code Result) error {
+	err := d.driver.Failure(f, code)
+	if !slices.Contains(d.driver.api.Sticky, code) {
+		return d.errorf("%w", err)
+	}
+	err = d.errorf("%s is unusable until this process restarts, after %w; "+
+		"if a kernel opted out of checks, run it on sim%d to find the line", d.info.Name, err, d.info.WarpSize)
+	d.lost.CompareAndSwap(nil, &err)
+	return *d.lost.Load()
+}
+
+func (d *Device) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", d.driver.api.Backend, fmt.Errorf(format, args...))
+}
