@@ -31,6 +31,9 @@ func GoString(text *byte) string {
 	return string(unsafe.Slice(text, n))
 }
 
+// StringAt copies the C string whose address a function returned.
+func StringAt(address uintptr) string { return GoString(*(**byte)(unsafe.Pointer(&address))) }
+
 // Text returns the string that C has written into a buffer, less outer spaces.
 func Text(buffer []byte) string {
 	text, _, _ := bytes.Cut(buffer, []byte{0})
