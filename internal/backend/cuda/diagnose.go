@@ -1,30 +1,21 @@
-//go:build !nogpu && (linux || windows) && (amd64 || arm64)
-
 package cuda
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
-	"strings"
 
 	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/backend/driver"
 )
 
 const visibleDevices = "CUDA_VISIBLE_DEVICES"
 
-// A machine is the evidence for why the driver offers no GPU. The driver alone
-// cannot tell a computer without one from a broken installation.
+// A machine is the evidence for why the driver offers no GPU.
 type machine struct {
 	root     fs.FS
 	visible  string // the value of visibleDevices
 	filtered bool   // whether it is set
-}
-
-// hidesAll recognises the usual ways to ask for no GPU: "" and "-1".
-func (m machine) hidesAll() bool {
-	return m.filtered && (m.visible == "" || strings.HasPrefix(m.visible, "-"))
 }
 
 func (m machine) hidden() error {
@@ -33,13 +24,13 @@ func (m machine) hidden() error {
 
 // diagnose explains a failure to load the driver or to list its devices.
 func (m machine) diagnose(failure error) error {
-	code := resultOf(failure)
+	code := driver.ResultOf(failure)
 	gpu, searched := m.findGPU()
 	// A real driver that fails in some other way suggests a GPU that we cannot see.
-	driverSeesNone := errors.Is(failure, errNoLibrary) || code == stubLibrary || code == noDevice
-	forbidden := m.forbiddenFile()
+	driverSeesNone := errors.Is(failure, errNoLibrary) || code == stubLibrary || code == driver.NoDevice
+	forbidden := driver.Forbidden(m.root, "dev/nvidiactl", "dev/nvidia-uvm")
 	switch {
-	case code == noDevice && m.filtered && forbidden == "":
+	case code == driver.NoDevice && m.filtered && forbidden == "":
 		return m.hidden()
 	case gpu == "" && (searched || driverSeesNone):
 		return fmt.Errorf("cuda: %w: found no NVIDIA GPU, and %w", backend.ErrAbsent, failure)
@@ -59,7 +50,7 @@ func (m machine) diagnose(failure error) error {
 		remedy = "this GPU cannot use CUDA's forward-compatibility library: take the compat folder off the library path, or update the driver"
 	case code == systemNotReady:
 		remedy = "start nvidia-fabricmanager, at the same version as the driver"
-	case code == noDevice:
+	case code == driver.NoDevice:
 		remedy = "load NVIDIA's kernel module in place of any other (modprobe nvidia), or grant /dev/nvidia* to this container"
 	default:
 		remedy = "see whether nvidia-smi works, and reinstall or update the driver"
@@ -73,36 +64,17 @@ func (m machine) diagnose(failure error) error {
 // findGPU names some evidence of an NVIDIA GPU. If there is none, searched tells
 // whether a GPU would have left any, which it does not on Windows or under WSL.
 func (m machine) findGPU() (evidence string, searched bool) {
-	const nvidia, displayController = "0x10de", "0x03"
-	slots, _ := fs.Glob(m.root, "sys/bus/pci/devices/*")
-	for _, slot := range slots {
-		if m.fileStarts(slot+"/vendor", nvidia) && m.fileStarts(slot+"/class", displayController) {
-			return "PCI " + path.Base(slot), true
+	const nvidia = 0x10de
+	bus := driver.ScanPCI(m.root)
+	for _, d := range bus {
+		if d.Vendor == nvidia && d.IsGPU() {
+			return "PCI " + d.Slot, true
 		}
 	}
 	// The control files exist wherever the driver is installed, GPU or not.
 	if files, _ := fs.Glob(m.root, "dev/nvidia[0-9]*"); len(files) > 0 {
 		return "/" + files[0], true
 	}
-	_, err := fs.Stat(m.root, "dev/dxg")
-	underWSL := err == nil
-	return "", len(slots) > 0 && !underWSL
-}
-
-func (m machine) fileStarts(name, prefix string) bool {
-	text, _ := fs.ReadFile(m.root, name)
-	return strings.HasPrefix(string(text), prefix)
-}
-
-// forbiddenFile names a file that the driver needs and this user may not open.
-func (m machine) forbiddenFile() string {
-	for _, name := range []string{"dev/nvidiactl", "dev/nvidia-uvm"} {
-		file, err := m.root.Open(name)
-		if err == nil {
-			_ = file.Close()
-		} else if errors.Is(err, fs.ErrPermission) {
-			return "/" + name
-		}
-	}
-	return ""
+	underWSL := driver.Exists(m.root, "dev/dxg")
+	return "", len(bus) > 0 && !underWSL
 }

@@ -1,5 +1,3 @@
-//go:build !nogpu && (linux || windows) && (amd64 || arm64)
-
 package cuda
 
 import (
@@ -10,45 +8,50 @@ import (
 	"unsafe"
 
 	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/backend/driver"
+	"github.com/anywarp/anywarp/internal/dylib"
 )
 
-var systemDriver = sync.OnceValues(func() (*driver, error) { return loadDriver(libraryNames) })
+var systemDriver = sync.OnceValues(func() (*driver.Driver, error) { return loadDriver(libraryNames()) })
 
 // Devices lists the GPUs in the driver's order, and creates no context. The
 // error wraps [backend.ErrAbsent] only if there is no GPU to be had.
 func Devices() ([]backend.Device, error) {
+	if err := dylib.Unavailable(); err != nil {
+		return nil, fmt.Errorf("cuda: %w: %w", backend.ErrAbsent, err)
+	}
 	m := machine{root: os.DirFS("/")}
 	m.visible, m.filtered = os.LookupEnv(visibleDevices)
 	return m.devices(systemDriver)
 }
 
-func (m machine) devices(load func() (*driver, error)) ([]backend.Device, error) {
+func (m machine) devices(load func() (*driver.Driver, error)) ([]backend.Device, error) {
 	// This comes first so that it is also the way round a broken driver.
-	if m.hidesAll() {
+	if m.filtered && driver.HidesAll(m.visible) {
 		return nil, m.hidden()
 	}
 	d, err := load()
 	if err != nil {
 		return nil, m.diagnose(err)
 	}
-	devices, err := d.devices()
+	devices, err := list(d)
 	if err != nil {
 		return nil, m.diagnose(err)
 	}
 	return devices, nil
 }
 
-func (d *driver) devices() ([]backend.Device, error) {
+func list(d *driver.Driver) ([]backend.Device, error) {
 	var count int32
-	if err := d.call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count))); err != nil {
+	if err := d.Call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count))); err != nil {
 		return nil, err
 	}
 	if count == 0 {
-		return nil, d.failure(cuDeviceGetCount, noDevice)
+		return nil, d.Failure(cuDeviceGetCount, driver.NoDevice)
 	}
 	devices := make([]backend.Device, count)
 	for i := range devices {
-		gpu, err := d.device(i)
+		gpu, err := newDevice(d, i)
 		if err != nil {
 			return nil, fmt.Errorf("GPU %d: %w", i, err)
 		}
@@ -57,28 +60,28 @@ func (d *driver) devices() ([]backend.Device, error) {
 	return devices, nil
 }
 
-func (d *driver) device(ordinal int) (*device, error) {
+func newDevice(d *driver.Driver, ordinal int) (*device, error) {
 	var handle, version int32
-	if err := d.call(cuDeviceGet, uintptr(unsafe.Pointer(&handle)), uintptr(ordinal)); err != nil {
+	if err := d.Call(cuDeviceGet, uintptr(unsafe.Pointer(&handle)), uintptr(ordinal)); err != nil {
 		return nil, err
 	}
 	var name [256]byte
 	var memory int64
 	err := cmp.Or(
-		d.call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version))),
-		d.call(cuDeviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(handle)),
-		d.call(cuDeviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(handle)),
+		d.Call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version))),
+		d.Call(cuDeviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(handle)),
+		d.Call(cuDeviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(handle)),
 	)
 	attribute := func(which uintptr) int {
 		var value int32
-		err = cmp.Or(err, d.call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(&value)), which, uintptr(handle)))
+		err = cmp.Or(err, d.Call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(&value)), which, uintptr(handle)))
 		return int(value)
 	}
 	sm := 10*attribute(capabilityMajor) + attribute(capabilityMinor)
 	info := backend.Info{
 		Backend: "cuda",
 		Kind:    "gpu",
-		Name:    fromC(name[:]),
+		Name:    dylib.Text(name[:]),
 		Arch:    fmt.Sprintf("sm_%d", sm),
 		Driver:  fmt.Sprintf("CUDA %d.%d", version/1000, version%1000/10),
 
@@ -93,5 +96,5 @@ func (d *driver) device(ordinal int) (*device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &device{driver: d, handle: handle, sm: sm, info: info}, nil
+	return &device{driver.NewDevice(d, info), d, handle, sm}, nil
 }

@@ -1,5 +1,3 @@
-//go:build !nogpu && (linux || windows) && (amd64 || arm64)
-
 package cuda
 
 import (
@@ -8,16 +6,11 @@ import (
 	"unsafe"
 
 	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/backend/driver"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/compiler/ptx"
+	"github.com/anywarp/anywarp/internal/dylib"
 )
-
-// A kernel's module stays loaded until the process ends.
-type kernel struct {
-	device *device
-	ir     *ir.Kernel
-	handle uintptr
-}
 
 func (d *device) Load(p backend.Program) (backend.Kernel, error) {
 	text, err := ptx.Emit(p.IR, d.sm)
@@ -26,22 +19,17 @@ func (d *device) Load(p backend.Program) (backend.Kernel, error) {
 	}
 	k, err := d.loadPTX(p.IR, text, ptx.EntryName(p.IR))
 	if err != nil {
-		return nil, fmt.Errorf("loading kernel %s for %s: %w", p.IR.Name, d.info.Arch, err)
+		return nil, fmt.Errorf("loading kernel %s for %s: %w", p.IR.Name, d.Info().Arch, err)
 	}
 	return k, nil
 }
 
-func (d *device) loadPTX(source *ir.Kernel, text, entry string) (*kernel, error) {
+func (d *device) loadPTX(source *ir.Kernel, text, entry string) (backend.Kernel, error) {
 	module, err := d.compile(text)
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{device: d, ir: source}
-	if err := d.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.handle)), module, uintptr(unsafe.Pointer(toC(entry)))); err != nil {
-		_ = d.call(cuModuleUnload, module) // the first error is the one that matters
-		return nil, err
-	}
-	return k, nil
+	return d.Kernel(module, entry, source, source.Block)
 }
 
 func (d *device) compile(text string) (module uintptr, err error) {
@@ -52,18 +40,18 @@ func (d *device) compile(text string) (module uintptr, err error) {
 
 	options := [...]int32{jitErrorLog, jitErrorLogSize}
 	values := [...]uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log))}
-	err = d.call(cuModuleLoadDataEx, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(toC(text))),
+	err = d.Call(cuModuleLoadDataEx, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(dylib.CString(text))),
 		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
 	if err == nil {
 		return module, nil
 	}
-	switch resultOf(err) {
+	switch driver.ResultOf(err) {
 	case ptxTooNew:
-		err = fmt.Errorf("%w; update the driver, which supports only %s", err, d.info.Driver)
+		err = fmt.Errorf("%w; update the driver, which supports only %s", err, d.Info().Driver)
 	case noCompiler:
 		err = fmt.Errorf("%w; install libnvidia-ptxjitcompiler, which is part of the driver", err)
 	}
-	if complaints := fromC(log); complaints != "" {
+	if complaints := dylib.Text(log); complaints != "" {
 		err = fmt.Errorf("%w\n%s", err, complaints)
 	}
 	return 0, err

@@ -1,0 +1,174 @@
+// The workings of a stand-in driver, to which each vendor's adds its own names.
+//
+// Each stream is a thread, every copy is asynchronous, and a call fails unless the
+// right context is current. The one kernel that it can run is the probe, and a
+// value of 700 makes that ruin the context. Handles are untyped, to suit any header.
+
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { OK, INVALID = 1, NO_MEMORY = 2, BAD_CONTEXT = 201, BAD_HANDLE = 400,
+	NOT_FOUND = 500, NOT_READY = 600, ILLEGAL_ADDRESS = 700 };
+
+#define MEMORY (1ul << 30)
+
+static struct context { _Atomic int error; } contexts[3];
+static __thread struct context *current;
+
+#define REQUIRE(condition, code) if (!(condition)) return (int)(code)
+#define IN_CONTEXT REQUIRE(current, BAD_CONTEXT); REQUIRE(!current->error, current->error)
+#define ON(s) IN_CONTEXT; REQUIRE(s && ((stream *)s)->context == current, BAD_HANDLE)
+
+// Memory.
+
+static int allocate(void *address, size_t bytes) {
+	IN_CONTEXT;
+	REQUIRE(bytes, INVALID);
+	return bytes <= MEMORY && !posix_memalign(address, 256, bytes) ? OK : NO_MEMORY;
+}
+
+static int release(void *p) { IN_CONTEXT; free(p); return OK; }
+static int allocate_host(void **p, size_t bytes) { IN_CONTEXT; *p = memset(malloc(bytes), 0xff, bytes); return OK; }
+static int map_host(void *address, void *p) { IN_CONTEXT; memcpy(address, &p, sizeof p); return OK; }
+static int pin(void *p, size_t bytes) { IN_CONTEXT; return p && bytes ? OK : INVALID; }
+
+// Streams. One lock guards all of them, and all events.
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+
+typedef struct task {
+	enum { COPY, SET, CALL, PROBE, STAMP, AWAIT, QUIT } kind;
+	void *to;
+	const void *from;
+	uint64_t n, words[7];
+	void (*function)(void *);
+	struct task *next;
+} task;
+
+typedef struct { struct context *context; task *first, *last; uint64_t added, done; } stream;
+
+// An event is a place in a stream. Streams are never freed, so it cannot dangle.
+typedef struct { stream *stream; uint64_t place; int timed; double ms; } event;
+
+static uint64_t add(stream *s, task t) {
+	task *copy = malloc(sizeof t);
+	*copy = t;
+	pthread_mutex_lock(&lock);
+	s->last = *(s->first ? &s->last->next : &s->first) = copy;
+	uint64_t place = ++s->added;
+	pthread_cond_broadcast(&changed);
+	pthread_mutex_unlock(&lock);
+	return place;
+}
+
+static int reached(stream *s, uint64_t place, int wait) {
+	pthread_mutex_lock(&lock);
+	while (wait && s->done < place) pthread_cond_wait(&changed, &lock);
+	int there = s->done >= place;
+	pthread_mutex_unlock(&lock);
+	return there;
+}
+
+static void probe(stream *s, task *t) {
+	memcpy(t->to, t->words, sizeof t->words);
+	struct { uint32_t site; int64_t x, y; } *fault = (void *)t->from;
+	if (t->words[0] == ILLEGAL_ADDRESS) s->context->error = ILLEGAL_ADDRESS;
+	if (t->words[0] == 0 && fault->site == 0) fault->site = 2, fault->x = -5, fault->y = 9;
+}
+
+static void *work(void *handle) {
+	stream *s = handle;
+	for (int quit = 0; !quit;) {
+		pthread_mutex_lock(&lock);
+		while (!s->first) pthread_cond_wait(&changed, &lock);
+		task *t = s->first;
+		s->first = t->next;
+		pthread_mutex_unlock(&lock);
+
+		struct timespec now;
+		switch (t->kind) {
+		case COPY: memcpy(t->to, t->from, t->n); break;
+		case SET: memset(t->to, t->words[0], t->n); break;
+		case CALL: t->function(t->to); break;
+		case PROBE: probe(s, t); break;
+		case AWAIT: reached(t->to, t->n, 1); break;
+		case QUIT: quit = 1; break;
+		case STAMP:
+			clock_gettime(CLOCK_MONOTONIC, &now);
+			if (t->to) *(double *)t->to = now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+		}
+		free(t);
+
+		pthread_mutex_lock(&lock);
+		s->done++;
+		pthread_cond_broadcast(&changed);
+		pthread_mutex_unlock(&lock);
+	}
+	return NULL;
+}
+
+static int create_stream(void *handle, unsigned flags) {
+	IN_CONTEXT;
+	REQUIRE(flags == 1, INVALID);
+	stream *s = *(stream **)handle = calloc(1, sizeof *s);
+	s->context = current;
+	pthread_t thread;
+	return pthread_create(&thread, NULL, work, s) || pthread_detach(thread) ? NO_MEMORY : OK;
+}
+
+static int enqueue(void *s, task t) { ON(s); add(s, t); return OK; }
+static int drain(void *s) { ON(s); reached(s, add(s, (task){STAMP}), 1); return current->error; }
+static int copy(void *s, void *to, const void *from, size_t n) { return enqueue(s, (task){COPY, to, from, n}); }
+static int set(void *s, void *to, unsigned char byte, size_t n) { return enqueue(s, (task){SET, to, NULL, n, {byte}}); }
+
+// The shape is the grid's and then the block's.
+static int launch_probe(void *s, const uint64_t shape[6], void **extra) {
+	REQUIRE(shape[0] && shape[1] && shape[2], INVALID);
+	REQUIRE(extra[0] == (void *)1 && extra[2] == (void *)2 && *(size_t *)extra[3] == 24, INVALID);
+	uint64_t *words = extra[1];
+	task t = {PROBE, (void *)words[0], (void *)words[2], 0, {words[1]}};
+	memcpy(t.words + 1, shape, 6 * sizeof *shape);
+	return enqueue(s, t);
+}
+
+// Events.
+
+static int create_event(void *handle, unsigned flags) {
+	IN_CONTEXT;
+	event *e = *(event **)handle = calloc(1, sizeof *e);
+	e->timed = !(flags & 2);
+	return OK;
+}
+
+static int record(void *handle, void *s) {
+	event *e = handle;
+	ON(s);
+	e->stream = s, e->place = add(s, (task){STAMP, &e->ms});
+	return OK;
+}
+
+static int await(void *s, void *handle) {
+	event *e = handle;
+	return e ? enqueue(s, (task){AWAIT, e->stream, .n = e->place}) : BAD_HANDLE;
+}
+
+static int query(void *handle, int wait) {
+	event *e = handle;
+	REQUIRE(e, BAD_HANDLE);
+	ON(e->stream);
+	return reached(e->stream, e->place, wait) ? OK : NOT_READY;
+}
+
+static int elapsed(float *ms, void *first, void *second) {
+	event *start = first, *end = second;
+	REQUIRE(start && end && start->timed && end->timed, BAD_HANDLE);
+	REQUIRE(!query(start, 0) && !query(end, 0), NOT_READY);
+	*ms = end->ms - start->ms;
+	return OK;
+}
