@@ -20,6 +20,9 @@ var (
 	// has no such hardware. Any other failure to list them means that a device
 	// is there but unusable.
 	ErrAbsent = errors.New("not present")
+	// ErrIntegrated wraps the reason why a GPU that came with the processor is
+	// unusable. Nobody chose to have it, so the default choice goes on without it.
+	ErrIntegrated = errors.New("the integrated GPU is unusable")
 	// ErrOutOfMemory is wrapped by a failed Alloc.
 	ErrOutOfMemory = errors.New("out of memory")
 )
@@ -39,12 +42,16 @@ type Info struct {
 	GridBlocks   [3]int // the most along each axis
 	SharedBytes  int    // the most in one block
 	Memory       int64
+	LargestAlloc int64 // that the driver promises, if it has a limit
 
 	// Native devices run Go code as it is, on memory that Go can address.
 	Native bool
 	// Checker devices check kernels that opted out of checks, and are chosen
 	// only by name.
 	Checker bool
+	// ByName marks a second route to a GPU that has a backend of its own. It too
+	// is chosen only by name, so that no GPU counts twice.
+	ByName bool
 }
 
 // A Device is one processor with its memory. Listing devices is cheap; Open

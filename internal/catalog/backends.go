@@ -3,6 +3,7 @@ package catalog
 import (
 	"github.com/anywarp/anywarp/internal/backend/cuda"
 	"github.com/anywarp/anywarp/internal/backend/host"
+	"github.com/anywarp/anywarp/internal/backend/opencl"
 	"github.com/anywarp/anywarp/internal/backend/sim"
 )
 
@@ -11,5 +12,7 @@ import (
 var Default = newCatalog([]source{
 	{backends: []string{"cuda"}, kinds: []string{"gpu"}, list: cuda.Devices},
 	{backends: []string{"host"}, kinds: []string{"cpu"}, list: host.Devices},
-	{backends: []string{"sim32", "sim64"}, checker: true, list: sim.Devices},
-}, []string{"hip", "opencl", "level_zero"})
+	{backends: []string{"opencl"}, list: opencl.Devices, likely: opencl.MayHaveIntelGPU},
+	{backends: []string{"level_zero"}, byName: true, within: "opencl", narrow: opencl.LevelZero},
+	{backends: []string{"sim32", "sim64"}, byName: true, list: sim.Devices},
+})

@@ -17,55 +17,80 @@ import (
 type source struct {
 	backends []string
 	kinds    []string // those that its devices can be; it is not loaded for others
-	checker  bool     // its devices are chosen only by backend name
-	list     func() ([]backend.Device, error)
+	byName   bool     // its devices are chosen only by backend name
+	// list may return devices together with an error, about others.
+	list func() ([]backend.Device, error)
+	// likely, if set, marks a source that is slow to load, and tells cheaply
+	// whether it could have the best device.
+	likely func() bool
+
+	// A source with no list is another name for some devices of an earlier one.
+	within string
+	narrow func([]backend.Device, error) ([]backend.Device, error)
 }
 
 // A Catalog loads each source at most once, when a filter first needs it.
 type Catalog struct {
 	sources  []*loader
-	planned  []string // backends that filters may name, but that have no source
 	warnings sync.Map // those already logged
 }
 
 type loader struct {
 	source
-	load func() ([]*engine.Device, error)
+	load func() listing
 }
 
-func newCatalog(sources []source, planned []string) *Catalog {
-	c := &Catalog{planned: planned}
+// A listing is what a source gave.
+type listing struct {
+	listed  []backend.Device
+	devices []*engine.Device // one for each of listed
+	err     error
+}
+
+func newCatalog(sources []source) *Catalog {
+	c := new(Catalog)
 	for _, s := range sources {
-		c.sources = append(c.sources, &loader{s, sync.OnceValues(s.devices)})
+		load := s.devices
+		if s.within != "" {
+			whole := c.sources[slices.IndexFunc(c.sources, func(l *loader) bool { return l.backends[0] == s.within })]
+			load = func() listing { return s.part(whole.load()) }
+		}
+		c.sources = append(c.sources, &loader{s, sync.OnceValue(load)})
 	}
 	return c
 }
 
-func (s source) devices() ([]*engine.Device, error) {
-	listed, err := s.list()
-	if err != nil {
-		return nil, err
-	}
-	var devices []*engine.Device
+func (s source) devices() (l listing) {
+	l.listed, l.err = s.list()
 	counts := make(map[string]int)
-	for _, d := range listed {
+	for _, d := range l.listed {
 		info := d.Info()
 		group := info.Backend + ":" + info.Kind
-		devices = append(devices, engine.NewDevice(d, fmt.Sprintf("%s:%d", group, counts[group])))
+		l.devices = append(l.devices, engine.NewDevice(d, fmt.Sprintf("%s:%d", group, counts[group])))
 		counts[group]++
 	}
-	return devices, nil
+	return l
 }
+
+func (s source) part(whole listing) (l listing) {
+	l.listed, l.err = s.narrow(whole.listed, whole.err)
+	for _, d := range l.listed {
+		l.devices = append(l.devices, whole.devices[slices.Index(whole.listed, d)])
+	}
+	return l
+}
+
+func (s source) mayHave(kind string) bool { return s.kinds == nil || slices.Contains(s.kinds, kind) }
 
 func (c *Catalog) backends() []string {
 	var names []string
 	for _, s := range c.sources {
 		names = append(names, s.backends...)
 	}
-	return slices.Concat(names, c.planned)
+	return names
 }
 
-// A Missing is a backend that has no devices to offer.
+// A Missing is a backend that has no devices to offer, or not all that it should.
 type Missing struct {
 	Backend string
 	Reason  error
@@ -82,29 +107,20 @@ func (m Missing) Err() error {
 	return fmt.Errorf("%s: %w", m.Backend, m.Reason)
 }
 
-// errPlanned is an ErrAbsent that makes no claim about the hardware.
-type errPlanned struct{}
-
-func (errPlanned) Error() string { return "this version of Anywarp has no such backend" }
-func (errPlanned) Unwrap() error { return backend.ErrAbsent }
-
 // List loads every backend, and opens no device.
-func (c *Catalog) List() ([]*engine.Device, []Missing) {
-	var (
-		all     []*engine.Device
-		missing []Missing
-	)
-	for _, s := range c.sources {
-		devices, err := s.load()
-		all = append(all, devices...)
-		if err != nil {
+func (c *Catalog) List() ([]*engine.Device, []Missing) { return list(c.sources) }
+
+func list(sources []*loader) (all []*engine.Device, missing []Missing) {
+	for _, s := range sources {
+		l := s.load()
+		if s.within == "" {
+			all = append(all, l.devices...)
+		}
+		if l.err != nil {
 			for _, name := range s.backends {
-				missing = append(missing, Missing{name, err})
+				missing = append(missing, Missing{name, l.err})
 			}
 		}
-	}
-	for _, name := range c.planned {
-		missing = append(missing, Missing{name, errPlanned{}})
 	}
 	return all, missing
 }

@@ -37,16 +37,20 @@ func (m *machine) catalog() *Catalog {
 	list := func(name string, err error, devices ...backend.Device) func() ([]backend.Device, error) {
 		return func() ([]backend.Device, error) {
 			m.loaded = append(m.loaded, name)
-			return devices, err
+			if err != nil {
+				return nil, err
+			}
+			return devices, nil
 		}
 	}
 	gpu := fakeDevice{backend: "card", kind: "gpu", openErr: m.openErr}
 	return newCatalog([]source{
-		{backends: []string{"sim32", "sim64"}, checker: true, list: list("sim", nil,
+		{backends: []string{"sim32", "sim64"}, byName: true, list: list("sim", nil,
 			fakeDevice{backend: "sim32", kind: "gpu"}, fakeDevice{backend: "sim64", kind: "gpu"})},
 		{backends: []string{"host"}, kinds: []string{"cpu"}, list: list("host", nil, fakeDevice{backend: "host", kind: "cpu"})},
 		{backends: []string{"card"}, kinds: []string{"gpu"}, list: list("card", m.listErr, gpu, gpu)},
-	}, []string{"future"})
+		{backends: []string{"future"}, byName: true, list: list("future", errAbsent)},
+	})
 }
 
 func choose(c *Catalog, filter string) (string, error) {
@@ -114,7 +118,7 @@ func TestBadFilters(t *testing.T) {
 	for filter, part := range map[string]string{
 		"card:2":                  "host:cpu:0, card:gpu:0, card:gpu:1",
 		"host:gpu":                `"host:gpu"`,
-		"future":                  "future: this version of Anywarp has no such backend",
+		"future":                  "future: not present: no driver",
 		"99999999999999999999999": "the devices are",
 	} {
 		if err := checkError(t, c, filter, part); !errors.Is(err, ErrNoDevice) {
@@ -137,7 +141,7 @@ func TestVariable(t *testing.T) {
 func TestOnlyReachableBackendsLoad(t *testing.T) {
 	t.Setenv(Variable, "")
 	for filter, want := range map[string][]string{
-		"host": {"host"}, "cpu": {"host"}, "gpu": {"card"}, "sim32": {"sim"}, "": {"host", "card"},
+		"host": {"host"}, "cpu": {"host"}, "gpu": {"card"}, "sim32": {"sim"}, "": {"card"},
 	} {
 		var m machine
 		c := m.catalog()
@@ -200,7 +204,7 @@ func TestUnusableGPU(t *testing.T) {
 
 func TestUnusableHostIsNotRecommended(t *testing.T) {
 	broken := func() ([]backend.Device, error) { return nil, errBroken }
-	_, err := choose(newCatalog([]source{{backends: []string{"host"}, list: broken}}, nil), "host")
+	_, err := choose(newCatalog([]source{{backends: []string{"host"}, list: broken}}), "host")
 	if !errors.Is(err, errBroken) || strings.Contains(err.Error(), "choose the CPU") {
 		t.Errorf("got %v, want the reason alone", err)
 	}

@@ -1,12 +1,13 @@
 package catalog
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/anywarp/anywarp/internal/backend"
 )
 
 // kinds lists the kinds of device, best first.
@@ -69,14 +70,18 @@ func grammar(backends []string) string {
 
 // reaches reports whether any device of a source could match.
 func (t term) reaches(s source) bool {
-	if t.kind != "" && s.kinds != nil && !slices.Contains(s.kinds, t.kind) {
-		return false
-	}
-	return slices.Contains(s.backends, t.backend) || t.backend == "" && !s.checker
+	return (t.kind == "" || s.mayHave(t.kind)) && (slices.Contains(s.backends, t.backend) || t.backend == "" && !s.byName)
 }
 
-func (t term) matches(backend, kind string) bool {
-	return cmp.Or(t.backend, backend) == backend && cmp.Or(t.kind, kind) == kind
+// matches reports whether a device matches, given a source that the term reaches.
+func (t term) matches(s source, d *backend.Info) bool {
+	if t.kind != "" && t.kind != d.Kind {
+		return false
+	}
+	if t.backend == "" {
+		return !d.ByName
+	}
+	return t.backend == d.Backend || s.within != ""
 }
 
 // selects reports whether the term takes the nth of the devices that it matches.

@@ -28,98 +28,72 @@ func (c *Catalog) Open(filter string) (*engine.Queue, error) {
 		filter = os.Getenv(Variable)
 		subject = fmt.Sprintf("filter %q (from %s)", filter, Variable)
 	}
-	terms, advice := []term{{}}, "; fix that, or set "+Variable+"=host to choose the CPU"
-	if strings.TrimSpace(filter) == "" {
+	s := search{sources: c.sources, terms: []term{{}}, unguided: strings.TrimSpace(filter) == ""}
+	advice := "; fix that, or set " + Variable + "=host to choose the CPU"
+	if s.unguided {
 		subject = "the default filter"
 	} else {
 		var err error
-		if terms, err = parse(filter, c.backends()); err != nil {
+		if s.terms, err = parse(filter, c.backends()); err != nil {
 			return nil, fmt.Errorf("%s: %w", subject, err)
 		}
 		advice = `; fix that, or use "host" to choose the CPU`
 	}
 
-	// Only a filter that lists alternatives has agreed to a second best.
-	fallBack := len(terms) > 1
-	candidates, problems := c.match(terms)
-	for _, d := range candidates {
-		if problems != nil && !fallBack {
-			break
-		}
+	for d := range s.candidates {
 		if d.Info().Kind == "gpu" {
 			// The driver takes over 100 ms to open a GPU, which is time to spare.
 			preload.Do(func() { go frontend.Preload() })
 		}
 		q, err := d.NewQueue()
 		if err != nil {
-			problems = append(problems, err)
+			s.problems = append(s.problems, problem{err: err})
 			continue
 		}
-		if problems != nil {
-			c.warn(subject, d, errors.Join(problems...))
+		if err := s.err(); err != nil {
+			c.warn(subject, d, err)
 		}
 		return q, nil
 	}
-	if problems != nil {
-		if _, broken := c.match([]term{{backend: "host"}}); broken != nil {
+	if err := s.err(); err != nil {
+		if _, broken := list(c.where(term{backend: "host"}.reaches)); broken != nil {
 			advice = ""
 		}
-		return nil, fmt.Errorf("%s reaches a device that is present but unusable: %w%s", subject, errors.Join(problems...), advice)
+		return nil, fmt.Errorf("%s reaches a device that is present but unusable: %w%s", subject, err, advice)
 	}
-	return nil, fmt.Errorf("%w %s%s", ErrNoDevice, subject, c.explain(terms))
+	return nil, fmt.Errorf("%w %s%s", ErrNoDevice, subject, c.explain(s.terms))
 }
 
-// match returns the devices that the terms select, best first, and the failures
-// of backends that might have had more.
-func (c *Catalog) match(terms []term) (candidates []*engine.Device, problems []error) {
-	counts := make([]int, len(terms))
-	for _, s := range c.sources {
-		if !slices.ContainsFunc(terms, func(t term) bool { return t.reaches(s.source) }) {
-			continue
-		}
-		devices, err := s.load()
-		if m := (Missing{s.backends[0], err}); err != nil && m.Unusable() {
-			problems = append(problems, m.Err())
-		}
-		for _, d := range devices {
-			selected := false
-			for i, t := range terms {
-				if t.reaches(s.source) && t.matches(d.Info().Backend, d.Info().Kind) {
-					selected = selected || t.selects(counts[i])
-					counts[i]++
-				}
-			}
-			if selected {
-				candidates = append(candidates, d)
-			}
-		}
-	}
-	slices.SortStableFunc(candidates, func(a, b *engine.Device) int {
-		return slices.Index(kinds, a.Info().Kind) - slices.Index(kinds, b.Info().Kind)
-	})
-	return candidates, problems
+func (c *Catalog) where(keep func(source) bool) []*loader {
+	return slices.DeleteFunc(slices.Clone(c.sources), func(s *loader) bool { return !keep(s.source) })
 }
 
-// explain says why the backends that the terms name have no devices, and which
-// devices there are.
+// explain says why the backends that the terms reach have no devices, and which
+// devices there are. It loads no slow source for that alone, since the program
+// may well go on to try another filter.
 func (c *Catalog) explain(terms []term) string {
-	devices, missing := c.List()
+	reached := func(s source) bool { return slices.ContainsFunc(terms, func(t term) bool { return t.reaches(s) }) }
 	var text strings.Builder
+	_, missing := list(c.where(reached))
 	for _, m := range missing {
-		if slices.ContainsFunc(terms, func(t term) bool { return t.backend == m.Backend }) {
-			fmt.Fprintf(&text, " (%v)", m.Err())
-		}
+		fmt.Fprintf(&text, " (%v)", m.Err())
 	}
+
+	quick := func(s source) bool { return reached(s) || s.likely == nil && s.within == "" }
+	devices, _ := list(c.where(quick))
 	names := make([]string, len(devices))
 	for i, d := range devices {
 		names[i] = d.String()
+	}
+	for _, s := range c.where(func(s source) bool { return !quick(s) && s.within == "" }) {
+		names = append(names, "and any of "+s.backends[0])
 	}
 	return text.String() + "; the devices are " + strings.Join(names, ", ")
 }
 
 // warn logs a fallback once, however many queues a service opens.
-func (c *Catalog) warn(subject string, chosen *engine.Device, problem error) {
+func (c *Catalog) warn(subject string, chosen *engine.Device, reason error) {
 	if _, logged := c.warnings.LoadOrStore(subject, nil); !logged {
-		slog.Warn("anywarp: passing over an unusable device", "for", subject, "using", chosen.String(), "reason", problem)
+		slog.Warn("anywarp: passing over an unusable device", "for", subject, "using", chosen.String(), "reason", reason)
 	}
 }

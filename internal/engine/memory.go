@@ -160,6 +160,9 @@ func (d *Device) outOfMemory(bytes int) error {
 	stats, advice := d.Stats(), "free arrays sooner, or work in smaller pieces"
 	if int64(bytes) <= d.capacity() && stats.Reserved+int64(pool.SegmentSize(bytes)) <= d.capacity() {
 		advice = "the system refused more, so see what else holds or limits that memory"
+		if largest := d.info.LargestAlloc; largest > 0 && int64(pool.SegmentSize(bytes)) > largest {
+			advice = "its driver limits one array to " + FormatBytes(largest) + ", so work in smaller pieces"
+		}
 	}
 	return fmt.Errorf("%w on %s: cannot allocate %s (%d bytes) with %s in use of the device's %s; %s",
 		ErrOutOfMemory, d, FormatBytes(int64(bytes)), bytes, FormatBytes(stats.InUse), FormatBytes(d.info.Memory), advice)

@@ -106,7 +106,9 @@ func leaf(t dtype.Type, l layout.Layout, q *engine.Queue) *Node {
 	return &Node{Layout: l, Type: t, queue: q, op: formula.Input, weight: leafWeight(l)}
 }
 
-func leafWeight(l layout.Layout) int32 { return int32(1 + len(l.Shape)) }
+// leafWeight counts a stride even for no axes. With the steps that join them, a
+// kernel then has under 120 leaves, and every device can take that many buffers.
+func leafWeight(l layout.Layout) int32 { return int32(1 + max(len(l.Shape), 1)) }
 
 // staged returns a leaf that stands for the result of a stage.
 func staged(s *stage, t dtype.Type) *Node {
