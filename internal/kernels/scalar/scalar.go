@@ -2,7 +2,11 @@
 // Go operator. The host calls these functions, and other devices compile them.
 package scalar
 
-import "math"
+import (
+	"math"
+
+	"github.com/anywarp/anywarp/simt"
+)
 
 // Integer is any integer element.
 type Integer interface {
@@ -63,15 +67,15 @@ func FloorDivFloat[T Float](x, y T) T {
 	if y == 0 {
 		return x / y
 	}
-	remainder := T(math.Mod(float64(x), float64(y)))
+	remainder := truncatedMod(x, y)
 	quotient := (x - remainder) / y
 	if remainder != 0 && (y < 0) != (remainder < 0) {
 		quotient--
 	}
 	if quotient == 0 {
-		return T(math.Copysign(0, float64(x/y)))
+		return zeroLike(x / y)
 	}
-	whole := T(math.Floor(float64(quotient)))
+	whole := floor(quotient)
 	if quotient-whole > 0.5 {
 		whole++
 	}
@@ -80,15 +84,39 @@ func FloorDivFloat[T Float](x, y T) T {
 
 // ModFloat returns the remainder of FloorDivFloat, which has the sign of y.
 func ModFloat[T Float](x, y T) T {
-	remainder := T(math.Mod(float64(x), float64(y)))
+	remainder := truncatedMod(x, y)
 	switch {
 	case remainder == 0:
-		return T(math.Copysign(0, float64(y)))
+		return zeroLike(y)
 	case (y < 0) != (remainder < 0):
 		return remainder + y
 	}
 	return remainder
 }
+
+// isFloat32 is a constant once compiled. It keeps float32 out of float64, which
+// many devices do slowly or not at all.
+func isFloat32[T Float]() bool {
+	large := T(1 << 24)
+	return large+1 == large
+}
+
+func truncatedMod[T Float](x, y T) T {
+	if isFloat32[T]() {
+		return T(simt.Mod(float32(x), float32(y)))
+	}
+	return T(math.Mod(float64(x), float64(y)))
+}
+
+func floor[T Float](x T) T {
+	if isFloat32[T]() {
+		return T(simt.Floor(float32(x)))
+	}
+	return T(math.Floor(float64(x)))
+}
+
+// zeroLike returns the zero that has x's sign.
+func zeroLike[T Float](x T) T { return T(simt.Copysign(0, float32(x))) }
 
 // Pow raises x to the power n, wrapping on overflow. A negative power is
 // truncated toward zero.
