@@ -7,7 +7,10 @@ import (
 	"testing"
 
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/conformance"
+	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/engine"
 )
 
 func TestHost(t *testing.T)  { runSuite(t, open(t, "host")) }
@@ -26,6 +29,8 @@ func TestCUDA(t *testing.T) {
 	})
 }
 
+func TestHIP(t *testing.T) { runSuite(t, open(t, "hip")) }
+
 func open(t *testing.T, filter string) *device.Queue {
 	t.Helper()
 	q, err := device.Open(filter)
@@ -38,11 +43,26 @@ func open(t *testing.T, filter string) *device.Queue {
 	return q
 }
 
+// openBackend opens a device that the catalogue does not list.
+func openBackend(t *testing.T, d backend.Device) *device.Queue {
+	t.Helper()
+	q, err := engine.NewDevice(d, d.Info().Backend).NewQueue()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return (*device.Queue)(q)
+}
+
 func runSuite(t *testing.T, parent *device.Queue) {
+	t.Helper()
+	runChecks(t, parent, conformance.Checks())
+}
+
+func runChecks(t *testing.T, parent *device.Queue, checks []check.Check) {
 	t.Helper()
 	t.Log(parent.Device())
 	t.Cleanup(func() { closeQueue(t, parent) })
-	for _, c := range conformance.Checks() {
+	for _, c := range checks {
 		t.Run(c.Name, func(t *testing.T) {
 			if !c.Alone {
 				t.Parallel()

@@ -10,7 +10,7 @@ import (
 )
 
 // blockSizes has a lone thread, a short last warp, and the largest block.
-var blockSizes = []int{1, 48, 1024}
+func blockSizes(q *device.Queue) []int { return []int{1, 48, q.Device().MaxBlockThreads} }
 
 func reverse(t simt.Thread, x []int32) {
 	tile := simt.Shared[int32](t, 256)
@@ -53,7 +53,7 @@ func oneIf(b bool) int {
 
 func sharedArraysAreApart(t check.T, q *device.Queue) {
 	const blocks = 3
-	for _, size := range blockSizes {
+	for _, size := range blockSizes(q) {
 		var want []int
 		for i := range blocks * size {
 			next := i/size*size + (i+1)%size
@@ -109,7 +109,7 @@ func sumByHalves(t simt.Thread, n int, sums []int) {
 
 func barriersIgnoreReturnedThreads(t check.T, q *device.Queue) {
 	const blocks = 3
-	for _, size := range blockSizes {
+	for _, size := range blockSizes(q) {
 		for _, n := range []int{size, size*2/3 + 1} {
 			sums := zeros[int](t, q, blocks)
 			launch(t, q, sumByHalves, kernel.Grid(blocks, size), n, sums)

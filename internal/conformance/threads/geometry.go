@@ -46,7 +46,7 @@ func positionsAreExact(t check.T, q *device.Queue) {
 	warpSize := q.Device().WarpSize
 	for _, shape := range [][2]simt.Dim{
 		{{X: 2, Y: 3, Z: 4}, {X: 5, Y: 7, Z: 3}},
-		{{X: 1, Y: 1, Z: 3}, {X: 1, Y: 16, Z: 64}},
+		{{X: 1, Y: 1, Z: 3}, {X: 1, Y: q.Device().MaxBlockThreads / 64, Z: 64}},
 		{{X: 3, Y: 1, Z: 1}, {X: 1, Y: 1, Z: 1}},
 	} {
 		grid, block := shape[0], shape[1]

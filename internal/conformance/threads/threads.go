@@ -26,6 +26,7 @@ func Checks() []check.Check {
 		{Name: "shared", Run: sharedArraysAreApart},
 		{Name: "shared-pointers", Run: sharedPointersAreNotNil},
 		{Name: "early-returns", Run: barriersIgnoreReturnedThreads},
+		{Name: "returns-in-rounds", Run: returnedThreadsLeaveTheirWrites},
 		{Name: "last-block", Run: lastBlockSeesAll},
 
 		{Name: "atomic-results", Run: atomicsReturnOldValues},
@@ -41,6 +42,7 @@ func Checks() []check.Check {
 		{Name: "faults", Run: faultsNameTheirLine},
 		{Name: "fault-from-reading", Run: readingGivesTheFault},
 		{Name: "fault-before-waiting", Run: faultsHangNobody},
+		{Name: "faults-in-rounds", Run: faultedThreadsLeaveTheirWrites},
 		{Name: "fault-everywhere", Run: manyFaultsGiveOne},
 
 		{Name: "wrong-arguments", Run: wrongArgumentsAreRefused},

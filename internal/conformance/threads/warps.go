@@ -45,7 +45,7 @@ func exchange(t simt.Thread, distance int, senders [][4]int) {
 
 func shufflesMoveValues(t check.T, q *device.Queue) {
 	warpSize := q.Device().WarpSize
-	for _, size := range blockSizes {
+	for _, size := range blockSizes(q) {
 		for _, distance := range []int{0, 1, 21, warpSize} {
 			var want []int
 			for i := range size {
@@ -102,7 +102,7 @@ func wantPoll(threads []int, warpSize int) []int {
 
 func warpsCountRunningLanes(t check.T, q *device.Queue) {
 	warpSize := q.Device().WarpSize
-	for _, size := range blockSizes {
+	for _, size := range blockSizes(q) {
 		for name, runs := range map[string]func(i int) bool{
 			"all lanes":       func(int) bool { return true },
 			"scattered lanes": func(i int) bool { return i*i%7 > 1 },

@@ -1,0 +1,61 @@
+package conformance_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/backend/sim"
+	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/conformance"
+	"github.com/anywarp/anywarp/internal/conformance/check"
+)
+
+// An inspector is a simulator that is given kernels as a GPU is, without the
+// checks that a GPU goes without, and that may refuse them.
+type inspector struct {
+	backend.Device
+	inspect func(*ir.Kernel) error
+}
+
+func openInspector(t *testing.T, inspect func(*ir.Kernel) error) *device.Queue {
+	t.Helper()
+	simulators, err := sim.Devices()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return openBackend(t, &inspector{simulators[0], inspect})
+}
+
+func (i *inspector) Info() backend.Info {
+	info := i.Device.Info()
+	info.Checker = false
+	return info
+}
+
+func (i *inspector) Load(p backend.Program) (backend.Kernel, error) {
+	if err := i.inspect(p.IR); err != nil {
+		return nil, err
+	}
+	return i.Device.Load(p)
+}
+
+// TestFloat32NeedsNoFloat64 keeps narrow floats fast on the many devices whose
+// float64 is slow, or done in software.
+func TestFloat32NeedsNoFloat64(t *testing.T) {
+	narrow := regexp.MustCompile(`^language/simt\.|^arrays/(operations|reductions)/(float32|Float16|BFloat16)$|^arrays/geometry/.*/float32$`)
+	checks := slices.DeleteFunc(conformance.Checks(), func(c check.Check) bool { return !narrow.MatchString(c.Name) })
+	runChecks(t, openInspector(t, func(k *ir.Kernel) error {
+		for _, f := range append(ir.Outlined(&k.Func), &k.Func) {
+			for in := range f.Body.All() {
+				if slices.Contains(ir.TypesOf(slices.Concat(in.Args, in.Results)), ir.F64) {
+					return fmt.Errorf("%s at %s uses float64", in.Op, in.Pos)
+				}
+			}
+		}
+		return nil
+	}), checks)
+}
