@@ -13,7 +13,7 @@ func (t Thread) index() [3]int     { return native.Thread(t).Index() }
 func (t Thread) block() [3]int     { return native.Thread(t).Block() }
 func (t Thread) blockSize() [3]int { return native.Thread(t).BlockSize() }
 func (t Thread) blocks() [3]int    { return native.Thread(t).Blocks() }
-func (t Thread) warpSize() int     { return native.WarpSize }
+func (t Thread) warpSize() int     { return native.Thread(t).WarpSize() }
 
 func (t Thread) share(n int) (first, end, step int) { return native.Thread(t).Share(n) }
 

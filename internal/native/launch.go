@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -14,6 +15,8 @@ type Kernel struct {
 	// Explain turns a panic into an error. It is called while the stack that
 	// panicked can still be inspected.
 	Explain func(recovered any) error
+	// WarpSize, unless 0, lets native Go stand in for a device with other warps.
+	WarpSize int
 }
 
 // Over runs one thread for each core, or for each item if there are fewer.
@@ -49,6 +52,7 @@ type launch struct {
 // run waits for the blocks, not for the cores. A light launch is thus over
 // before the other cores wake, and nobody has to guess whether it is light.
 func (k Kernel) run(shape block, work func(*launch, block)) error {
+	shape.warpSize = cmp.Or(k.WarpSize, WarpSize)
 	l := &launch{Kernel: k, blocks: int64(volume(shape.grid)), done: make(chan struct{})}
 	if l.blocks <= 0 {
 		return nil

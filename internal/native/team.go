@@ -66,7 +66,7 @@ func (lanes team) runBlock() {
 		l.status, l.sharedCalls = ready, 0
 	}
 	for waiting := true; waiting; {
-		for warp := range slices.Chunk(lanes, WarpSize) {
+		for warp := range slices.Chunk(lanes, lanes[0].block.warpSize) {
 			warp.runToBarrier()
 		}
 		waiting = lanes.release(atBarrier, nil)

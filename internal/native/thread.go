@@ -20,13 +20,14 @@ type lane struct {
 // moves from place to place in the grid.
 type block struct {
 	position, size, grid [3]int
+	warpSize             int
 	chunked              bool  // Share deals out contiguous runs
 	shared               []any // the slice that each call of Shared returns
 }
 
 var (
 	single = [3]int{1, 1, 1}
-	alone  = lane{block: &block{size: single, grid: single}}
+	alone  = lane{block: &block{size: single, grid: single, warpSize: WarpSize}}
 )
 
 func (t Thread) state() *lane {
@@ -47,6 +48,9 @@ func (t Thread) BlockSize() [3]int { return t.state().block.size }
 
 // Blocks returns the shape of the grid.
 func (t Thread) Blocks() [3]int { return t.state().block.grid }
+
+// WarpSize returns the number of lanes in a warp.
+func (t Thread) WarpSize() int { return t.state().block.warpSize }
 
 // Share returns this thread's part of 0 to n-1. In an exact grid it is the part
 // that the thread would get on a GPU.
