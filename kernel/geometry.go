@@ -6,12 +6,13 @@ import (
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/layout"
 	"github.com/anywarp/anywarp/simt"
 )
 
 const (
-	overThreads = 256
+	overThreads = engine.OverThreads
 	// overWaves is how many times an Over launch fills the device at most. More
 	// blocks even out uneven work; fewer save each thread's start.
 	overWaves = 16
@@ -55,12 +56,15 @@ func (g Geometry) resolve(info *backend.Info) (grid, block [3]int, err error) {
 	grid, block = [3]int{g.blocks.X, g.blocks.Y, g.blocks.Z}, [3]int{g.threads.X, g.threads.Y, g.threads.Z}
 	switch most := info.BlockThreads; {
 	case min(block[0], block[1], block[2], grid[1], grid[2]) < 1 || grid[0] < 0:
-		err = fmt.Errorf("%v blocks of %v threads is not a grid; each size must be at least 1", layout.Shape(grid[:]), layout.Shape(block[:]))
+		err = fmt.Errorf("%v blocks of %v threads is not a grid; each size must be at least 1", shapeOf(grid), shapeOf(block))
 	case max(block[0], block[1]) > most || block[2] > maxDepth || block[0]*block[1]*block[2] > most:
-		err = fmt.Errorf("a block of %v threads is too large; this device allows %d in all, and %d along Z", layout.Shape(block[:]), most, maxDepth)
+		err = fmt.Errorf("a block of %v threads is too large; this device allows %d in all, and %d along Z", shapeOf(block), most, maxDepth)
 	}
 	return grid, block, err
 }
+
+// shapeOf copies, which keeps a launch that has no error off the heap.
+func shapeOf(sizes [3]int) layout.Shape { return layout.Shape{sizes[0], sizes[1], sizes[2]} }
 
 // admits refuses a kernel whose result would depend on what Over chose.
 func (g Geometry) admits(k *ir.Kernel) error {

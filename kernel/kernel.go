@@ -18,6 +18,7 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/loader"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/prebuilt"
+	"github.com/anywarp/anywarp/internal/record"
 	"github.com/anywarp/anywarp/internal/source"
 	"github.com/anywarp/anywarp/simt"
 )
@@ -108,7 +109,14 @@ func (k *Kernel) launch(q *engine.Queue, g Geometry, args []any) error {
 	if err != nil {
 		return err
 	}
-	compiled, err := q.Device().Kernel(k.key(block, c), func() (backend.Program, error) { return k.compile(info, block, c) })
+	key := k.key(block, c)
+	compiled, err := q.Device().Kernel(key, func() (backend.Program, error) {
+		compile := func(info *backend.Info) (backend.Program, error) { return k.compile(info, block, c) }
+		if err := record.Add(key, compile); err != nil {
+			return backend.Program{}, err
+		}
+		return compile(info)
+	})
 	if err != nil {
 		return err
 	}

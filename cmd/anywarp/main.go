@@ -34,5 +34,6 @@ func newCommand() *cobra.Command {
 	})
 	root.AddCommand(newDevicesCommand(catalog.Default))
 	root.AddCommand(newSelftestCommand())
+	root.AddCommand(newBuildCommand())
 	return root
 }

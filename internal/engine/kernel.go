@@ -8,6 +8,9 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 )
 
+// OverThreads is the size of a block in a launch that leaves its geometry to the device.
+const OverThreads = 256
+
 // A Kernel is a program loaded on one device.
 type Kernel struct {
 	device *Device

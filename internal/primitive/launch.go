@@ -13,6 +13,7 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/loader"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/record"
 )
 
 const densePath = "github.com/anywarp/anywarp/internal/kernels/dense"
@@ -28,6 +29,7 @@ type launch struct {
 	kernel      string
 	settings    []uint64
 	load, store access
+	grid        [3]int
 
 	key   []byte
 	args  []engine.Arg
@@ -74,10 +76,9 @@ func (l *launch) bind(t ir.Type, multiple int, b *engine.Buffer, bits uint64) {
 	l.args = append(l.args, engine.Arg{Buffer: b, Bits: bits})
 }
 
-// run launches the kernel over f's values, and stores each of the kernel's
-// results through finish. The last operand is the output.
-func (l *launch) run(q *engine.Queue, grid [3]int, loaded, stored *matrix, f, finish formula.Formula, operands []Operand) error {
-	defer l.release()
+// connect gives the kernel f's values, and stores each of the kernel's results
+// through finish. The last operand is the output.
+func (l *launch) connect(loaded, stored *matrix, f, finish formula.Formula, operands []Operand) *launch {
 	last := len(operands) - 1
 	l.load.matrix, l.load.formula, l.load.operands = *loaded, f, operands[:last]
 	l.store.matrix, l.store.formula, l.store.operands, l.store.isStore = *stored, finish, operands[last:], true
@@ -86,11 +87,22 @@ func (l *launch) run(q *engine.Queue, grid [3]int, loaded, stored *matrix, f, fi
 	for _, s := range l.slots {
 		l.key = append(l.key, s.multiple, s.constant)
 	}
+	return l
+}
+
+func (l *launch) run(q *engine.Queue) error {
+	defer l.release()
 	k, err := q.Device().Kernel(l.key, func() (backend.Program, error) { return l.compile(q.Device().Info()) })
 	if err != nil {
 		return err
 	}
-	return q.Launch(k, grid, 0, l.args)
+	return q.Launch(k, l.grid, 0, l.args)
+}
+
+// record notes the kernel, in place of running it.
+func (l *launch) record() error {
+	defer l.release()
+	return record.Add(l.key, l.compile)
 }
 
 func (l *launch) compile(info *backend.Info) (backend.Program, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/dense"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/record"
 	"github.com/anywarp/anywarp/internal/strip"
 )
 
@@ -19,19 +20,29 @@ const stripBytes = 32
 func Map(q *engine.Queue, f formula.Formula, operands []Operand) error {
 	out := &operands[len(operands)-1]
 	axes := merge(inMemoryOrder(axesOf(out.Shape, ^layout.Axes(0)), out), operands)
+	if record.On() {
+		if err := planMap(f, operands, axes).record(); err != nil {
+			return err
+		}
+	}
 	if q.Device().Info().Native {
 		f := slices.Clone(f)
 		return runOnHost(q, operands, axes, func(inputs []strip.Operand, out strip.Operand) error {
 			return strip.Map(f, sizesOf(axes), inputs, out)
 		})
 	}
-	if down := transposedAxis(axes, operands); down >= 0 {
-		return mapTiles(q, f, operands, axes, down)
-	}
-	return mapStrips(q, f, operands, axes)
+	return planMap(f, operands, axes).run(q)
 }
 
-func mapStrips(q *engine.Queue, f formula.Formula, operands []Operand, axes []axis) error {
+// planMap chooses the same kernel for every device, so that a recording made on one serves all.
+func planMap(f formula.Formula, operands []Operand, axes []axis) *launch {
+	if down := transposedAxis(axes, operands); down >= 0 {
+		return mapTiles(f, operands, axes, down)
+	}
+	return mapStrips(f, operands, axes)
+}
+
+func mapStrips(f formula.Formula, operands []Operand, axes []axis) *launch {
 	widest, copies := 1, affordable(f)
 	for i := range operands {
 		widest = max(widest, operands[i].Type.Size())
@@ -44,7 +55,8 @@ func mapStrips(q *engine.Queue, f formula.Formula, operands []Operand, axes []ax
 	n := sizeOf(axes)
 	l := newLaunch("Map", width, packs)
 	l.pass(n)
-	return l.run(q, [3]int{ceilDiv(n, blockThreads*packs*width), 1, 1}, &m, &m, f, unchanged[f.Type()], operands)
+	l.grid = [3]int{ceilDiv(n, blockThreads*packs*width), 1, 1}
+	return l.connect(&m, &m, f, unchanged[f.Type()], operands)
 }
 
 // transposedAxis returns the axis along which an input runs, if that is not
@@ -62,7 +74,7 @@ func transposedAxis(axes []axis, operands []Operand) int {
 	return -1
 }
 
-func mapTiles(q *engine.Queue, f formula.Formula, operands []Operand, axes []axis, down int) error {
+func mapTiles(f formula.Formula, operands []Operand, axes []axis, down int) *launch {
 	last := len(axes) - 1
 	rowAxes := slices.Concat(axes[:down], axes[down+1:last], axes[down:down+1])
 	side := 4
@@ -83,7 +95,8 @@ func mapTiles(q *engine.Queue, f formula.Formula, operands []Operand, axes []axi
 
 	l := newLaunch("MapTiles", side, across)
 	l.pass(rows, columns)
-	return l.run(q, [3]int{blocks, 1, 1}, &m, &m, f, unchanged[f.Type()], operands)
+	l.grid = [3]int{blocks, 1, 1}
+	return l.connect(&m, &m, f, unchanged[f.Type()], operands)
 }
 
 // unchanged holds, for each type, the formula that passes its input on.

@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/dense"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/record"
 	"github.com/anywarp/anywarp/internal/strip"
 )
 
@@ -34,6 +34,12 @@ func Reduce(q *engine.Queue, f formula.Formula, r formula.Reduction, along layou
 	}
 	reduced = merge(reduced, operands)
 
+	if record.On() {
+		plan := planReduction(f, r, kept, reduced, lead, operands)
+		if err := plan.record(); err != nil {
+			return err
+		}
+	}
 	if q.Device().Info().Native {
 		f, outType := slices.Clone(f), out.Type
 		return runOnHost(q, operands, slices.Concat(kept, reduced), func(inputs []strip.Operand, out strip.Operand) error {
@@ -41,8 +47,8 @@ func Reduce(q *engine.Queue, f formula.Formula, r formula.Reduction, along layou
 			return strip.Reduce(f, r, sizesOf(kept), sizesOf(reduced), inputs, out, outType)
 		})
 	}
-	m := &matrix{{axes: kept}, {axes: reduced}}
-	return launchReduction(q, f, r, m, chooseTeam(m, lead, affordable(f)), operands)
+	plan := planReduction(f, r, kept, reduced, lead, operands)
+	return plan.run(q)
 }
 
 // chooseTeam shares out the matrix so that neighbouring threads read
@@ -89,48 +95,79 @@ func runsDownColumns(o *Operand, kept, reduced []axis) bool {
 	return down >= 0 && (across < 0 || o.distance(kept[down]) < o.distance(reduced[across]))
 }
 
-// chooseSplits returns how many blocks should share each row.
-func chooseSplits(info *backend.Info, team dense.Team, rowBlocks, columns, partialBytes, elementBytes int) int {
-	// Half the device's threads saturate its memory, and that many stay resident
-	// even with many registers each, so there is no second, thin wave of blocks.
-	resident := min(info.Units*info.UnitThreads/blockThreads/2, engine.CounterCount)
-	// Each split has two steps of work at least, and its partial result takes
-	// under one percent of what it reads.
-	least := max(2*team.Members*team.Packs*team.Width, 128*partialBytes/elementBytes)
-	return max(min(resident/rowBlocks, columns/least), 1)
+// A reduction is all that is chosen about one without knowing the device. That
+// leaves only how many blocks share each row.
+type reduction struct {
+	matrix
+	formula  formula.Formula
+	kind     formula.Reduction
+	operands []Operand
+	team     dense.Team
+
+	rows, columns, rowBlocks, partialBytes int
 }
 
-func launchReduction(q *engine.Queue, f formula.Formula, r formula.Reduction, m *matrix, team dense.Team, operands []Operand) error {
-	rows, columns := sizeOf(m[0].axes), sizeOf(m[1].axes)
-	partialBytes := f.Type().Size()
-	if r.FindsIndex() {
-		partialBytes = 16 // a dense.Found
+func planReduction(f formula.Formula, kind formula.Reduction, kept, reduced []axis, lead *Operand, operands []Operand) (r reduction) {
+	r.matrix[0].axes, r.matrix[1].axes, r.formula, r.kind, r.operands = kept, reduced, f, kind, operands
+	r.team = chooseTeam(&r.matrix, lead, affordable(r.formula))
+	r.rows, r.columns = sizeOf(r.matrix[0].axes), sizeOf(r.matrix[1].axes)
+	r.rowBlocks = ceilDiv(r.rows, blockThreads/r.team.Members*r.team.RowPack)
+	r.partialBytes = r.formula.Type().Size()
+	if r.kind.FindsIndex() {
+		r.partialBytes = 16 // a dense.Found
 	}
-	rowBlocks := ceilDiv(rows, blockThreads/team.Members*team.RowPack)
-	splits := chooseSplits(q.Device().Info(), team, rowBlocks, columns, partialBytes, operands[0].Type.Size())
+	return r
+}
+
+// splits returns how many blocks should share each row, on a device that has room for so many.
+func (r *reduction) splits(resident int) int {
+	// Each split has two steps of work at least, and its partial result takes
+	// under one percent of what it reads.
+	least := max(2*r.team.Members*r.team.Packs*r.team.Width, 128*r.partialBytes/r.operands[0].Type.Size())
+	return max(min(min(resident, engine.CounterCount)/r.rowBlocks, r.columns/least), 1)
+}
+
+func (r *reduction) run(q *engine.Queue) error {
+	// Half the device's threads saturate its memory, and that many stay resident
+	// even with many registers each, so there is no second, thin wave of blocks.
+	info := q.Device().Info()
+	splits := r.splits(info.Units * info.UnitThreads / blockThreads / 2)
 
 	var partials, arrivals *engine.Buffer
 	if splits > 1 {
 		var err error
-		if partials, err = q.Alloc(splits * rows * partialBytes); err != nil {
+		if partials, err = q.Alloc(splits * r.rows * r.partialBytes); err != nil {
 			return err
 		}
 		defer partials.Free()
-		if arrivals, err = arrivalCounts(q, f, rowBlocks); err != nil {
+		if arrivals, err = arrivalCounts(q, r.formula, r.rowBlocks); err != nil {
 			return err
 		}
 		defer arrivals.Free()
 	}
-	kernel := r
-	if r == formula.Mean {
+	return r.launch(splits, partials, arrivals).run(q)
+}
+
+// record notes the kernels of the smallest device and the largest. Any other uses one of the two.
+func (r *reduction) record() error {
+	if err := r.launch(r.splits(1), nil, nil).record(); err != nil {
+		return err
+	}
+	return r.launch(r.splits(math.MaxInt), nil, nil).record()
+}
+
+func (r *reduction) launch(splits int, partials, arrivals *engine.Buffer) *launch {
+	kernel, team := r.kind, &r.team
+	if kernel == formula.Mean {
 		kernel = formula.Sum
 	}
 	l := newLaunch(kernel.String(), team.Width, team.Packs, team.Members, team.RowPack, oneIf(team.Interleaved), oneIf(splits > 1))
-	l.pass(rows, columns, splits)
-	l.passSlice(partials, splits*rows)
-	l.passSlice(arrivals, rowBlocks)
-	finish := finishing(r, f.Type(), operands[len(operands)-1].Type, columns)
-	return l.run(q, [3]int{rowBlocks, splits, 1}, m, &matrix{m[0]}, f, finish, operands)
+	l.grid = [3]int{r.rowBlocks, splits, 1}
+	l.pass(r.rows, r.columns, splits)
+	l.passSlice(partials, splits*r.rows)
+	l.passSlice(arrivals, r.rowBlocks)
+	finish := finishing(r.kind, r.formula.Type(), r.operands[len(r.operands)-1].Type, r.columns)
+	return l.connect(&r.matrix, &matrix{r.matrix[0]}, r.formula, finish, r.operands)
 }
 
 // arrivalCounts returns zeroed counters for the caller to free. Normally they

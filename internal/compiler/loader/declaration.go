@@ -11,45 +11,41 @@ import (
 // A Declaration stands in for a func value, for tools that read a program and
 // do not run it. Its types may come from another run of the type checker.
 type Declaration struct {
-	// Position is that of a top-level function's name, or of a literal's "func".
-	// It ignores //line directives.
-	Position token.Position
+	Path, Name string // of a top-level function
+	// Literal is otherwise the place of the word "func", whatever //line directives say.
+	Literal  token.Position
 	TypeArgs map[string]types.Type // by the names of their parameters
 }
 
 func (p *Program) findDeclaration(d *Declaration) (*Function, error) {
-	file := p.findFile(filepath.ToSlash(d.Position.Filename))
-	if file == nil {
-		return nil, unregistered(fmt.Sprintf("%s:%d", filepath.Base(d.Position.Filename), d.Position.Line))
+	if d.Name != "" {
+		f, err := p.findName(d.Path, d.Name)
+		if err != nil {
+			return nil, err
+		}
+		return f, p.bind(f.TypeArgs, f.Object.Signature(), d.TypeArgs)
 	}
-	pos := p.fset.File(file.Package).Pos(d.Position.Offset)
-	f := &Function{TypeArgs: TypeArgs{}}
+	file := p.findFile(filepath.ToSlash(d.Literal.Filename))
+	if file == nil {
+		return nil, unregistered(fmt.Sprintf("%s:%d", filepath.Base(d.Literal.Filename), d.Literal.Line))
+	}
+	pos := p.fset.File(file.Package).Pos(d.Literal.Offset)
+	args := TypeArgs{}
 	for node := range ast.Preorder(file) {
 		switch n := node.(type) {
+		case *ast.FuncDecl:
+			if outer, ok := p.Info.Defs[n.Name].(*types.Func); ok && n.Pos() <= pos && pos < n.End() {
+				if err := p.bind(args, outer.Signature(), d.TypeArgs); err != nil {
+					return nil, err
+				}
+			}
 		case *ast.FuncLit:
 			if n.Pos() == pos {
-				f.Name, f.Literal = p.literalName(n), n
-			}
-		case *ast.FuncDecl:
-			if pos < n.Pos() || n.End() <= pos {
-				continue
-			}
-			object, _ := p.Info.Defs[n.Name].(*types.Func)
-			if object == nil {
-				continue
-			}
-			if n.Name.Pos() == pos {
-				f.Name, f.Object = object.Name(), object
-			}
-			if err := p.bind(f.TypeArgs, object.Signature(), d.TypeArgs); err != nil {
-				return nil, err
+				return &Function{Name: p.literalName(n), Literal: n, TypeArgs: args}, nil
 			}
 		}
 	}
-	if f.Name == "" {
-		return nil, fmt.Errorf("no function is declared at %s", d.Position)
-	}
-	return f, nil
+	return nil, fmt.Errorf("no function literal is at %s", d.Literal)
 }
 
 // bind gives arguments to the type parameters of a function and its receiver.

@@ -1,0 +1,48 @@
+package builder
+
+import (
+	"errors"
+
+	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/portable"
+	"github.com/anywarp/anywarp/internal/record"
+	"github.com/anywarp/anywarp/simt"
+)
+
+// Sample returns a representative set of our own kernels: each kernel function
+// at least once, and between them each of its ways of sharing out work.
+func Sample() ([]portable.Kernel, error) {
+	q, err := device.Open("host")
+	if err != nil {
+		return nil, err
+	}
+	defer q.Close()
+	// An array that could not be made carries the error to its first use.
+	var (
+		square, _ = array.Zeros[float32](q, 256, 256)
+		wide, _   = array.Zeros[float64](q, 64, 48)
+		halves, _ = array.Zeros[simt.Float16](q, 64, 48)
+		counts, _ = array.Zeros[int32](q, 2048, 3)
+		bytes, _  = array.Zeros[uint8](q, 64, 48)
+	)
+	// CI compiles each of these for every target, so add a line only for new device code.
+	return record.Capture(func() error {
+		return errors.Join(
+			use(array.Tanh(square.Mul(square.Slice("0")))),
+			use(array.Exp(wide).Add(array.Cast[float64](halves))),
+			use(square.Transpose()),
+			use(square.Sum()),
+			use(wide.Mean(0)),
+			use(counts.Min(1)),
+			use(bytes.Max(1)),
+			use(wide.ArgMin(0)),
+			use(square.ArgMax(1)),
+		)
+	})
+}
+
+func use[T array.Element](x array.Operand[T]) error {
+	_, err := x.Eval()
+	return err
+}

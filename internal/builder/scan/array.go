@@ -1,0 +1,99 @@
+package scan
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/graph"
+	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/record"
+)
+
+// mapping compiles a call of array.Map or Map2 as it runs on whole arrays, fused with nothing.
+func (s *scanner) mapping(call ssa.CallInstruction) error {
+	fns, all := functions(s.origins(site{Value: call.Common().Args[0]}))
+	if !all {
+		s.miss(call, "cannot tell which function is mapped")
+	}
+	for _, f := range fns {
+		if !s.isNew(variant{fn: f}) {
+			continue
+		}
+		kernels, err := record.Capture(func() error { return s.evaluate(f) })
+		if err != nil {
+			return err
+		}
+		s.kernels = append(s.kernels, kernels...)
+	}
+	return nil
+}
+
+// evaluate takes the path that the program will, with a function that does nothing on the host.
+func (s *scanner) evaluate(f *ssa.Function) error {
+	q, err := device.Open("host")
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	var operands []*graph.Node
+	for param := range f.Signature.Params().Variables() {
+		operands = append(operands, graph.New((*engine.Queue)(q), elementOf(param.Type()), layout.Shape{1024}, (*graph.Node).Zero))
+	}
+	fn := &formula.Func{Value: s.declaration(f), Arity: len(operands), Apply: func(_, _, _ []byte) {}}
+	return graph.Call(elementOf(f.Signature.Results().At(0).Type()), fn, operands...).Eval().Err()
+}
+
+// elementOf returns how arrays store a type that satisfies array.Element.
+func elementOf(t types.Type) dtype.Type {
+	name := types.TypeString(types.Unalias(t), (*types.Package).Name)
+	if basic, ok := types.Unalias(t).(*types.Basic); ok {
+		name = types.Typ[basic.Kind()].Name()
+		if name == "int" || name == "uint" {
+			name += "64"
+		}
+	}
+	for element := dtype.Bool; element <= dtype.Float64; element++ {
+		if element.Go().String() == name {
+			return element
+		}
+	}
+	return dtype.Invalid
+}
+
+// computing holds what in package array may run a kernel on a whole array.
+var computing = []string{"Eval", "Into", "Set", "Fill", "Full"}
+
+// expressions notes the first place in each file that uses arrays' own kernels.
+func (s *scanner) expressions(functions []*ssa.Function) {
+	first := map[string]ssa.CallInstruction{}
+	for call := range instructions[ssa.CallInstruction](functions) {
+		if callee := call.Common().StaticCallee(); callee != nil && call.Pos().IsValid() && call.Parent().Syntax() != nil && computes(callee) {
+			file := s.position(call).Filename
+			if first[file] == nil || call.Pos() < first[file].Pos() {
+				first[file] = call
+			}
+		}
+	}
+	for _, call := range first {
+		s.miss(call, "array operations, here and below, choose their kernels by shape at run time")
+	}
+}
+
+func computes(f *ssa.Function) bool {
+	object := f.Object()
+	if object == nil || object.Pkg() == nil || object.Pkg().Path() != arrayPath {
+		return false
+	}
+	if results := f.Signature.Results(); results.Len() == 1 {
+		if named, ok := results.At(0).Type().(*types.Named); ok && named.Obj().Name() == "Expr" {
+			return true
+		}
+	}
+	return slices.Contains(computing, object.Name())
+}
