@@ -13,7 +13,7 @@ import (
 // compile returns a kernel's handle. A cached binary that the driver rejects is
 // built again, and replaced.
 func (d *device) compile(source cfamily.Source) (uintptr, error) {
-	key := cache.KeyOf("opencl", d.identity, d.abilities.Options(), source.Text)
+	key := d.keyOf(source)
 	if binary := d.cache.Get(key); len(binary) > 0 {
 		if program, err := d.programOf(clCreateProgramWithBinary, binary); err == nil {
 			defer d.release(clReleaseProgram, program)
@@ -34,6 +34,10 @@ func (d *device) compile(source cfamily.Source) (uintptr, error) {
 		}
 	}
 	return handle, err
+}
+
+func (d *device) keyOf(source cfamily.Source) cache.Key {
+	return cache.KeyOf("opencl", d.identity, d.abilities.Options(), source.Text)
 }
 
 func (d *device) programOf(f function, data []byte) (uintptr, error) {

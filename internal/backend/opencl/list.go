@@ -34,7 +34,7 @@ func DevicesWith(settings Settings) ([]backend.Device, error) {
 	if err != nil {
 		return nil, prefixed(err)
 	}
-	found, failure := discover(settings)
+	found, failure := findDevices(settings)
 	err = thisMachine().diagnose(found, failure)
 
 	var devices []backend.Device
@@ -47,13 +47,17 @@ func DevicesWith(settings Settings) ([]backend.Device, error) {
 	return devices, prefixed(err)
 }
 
-// discover goes on past a platform or a device that fails.
-func discover(settings Settings) (found []*device, err error) {
+func findDevices(settings Settings) ([]*device, error) {
 	defer dylib.GuardSignals()()
 	l, err := systemLoader()
 	if err != nil {
 		return nil, err
 	}
+	return l.discover(settings)
+}
+
+// discover goes on past a platform or a device that fails.
+func (l *loader) discover(settings Settings) (found []*device, err error) {
 	platforms, err := l.handles(clGetPlatformIDs, platformNotFound)
 	failures := []error{err}
 	for _, platform := range platforms {
