@@ -2,13 +2,17 @@ package cfamily
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/anywarp/anywarp/internal/compiler/converge"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 )
 
 // HIPOptions is what the compiler needs besides the architecture.
-var HIPOptions = []string{"-O3", "-std=c++17", "-ffp-contract=off"}
+//
+// The last lets an atomic float addition be one instruction rather than a loop.
+// That is unsafe only on memory that is coherent with the host, and arrays are not.
+var HIPOptions = []string{"-O3", "-std=c++17", "-ffp-contract=off", "-munsafe-fp-atomics"}
 
 // HIP returns a kernel as HIP C++ that needs no headers, for any architecture
 // whose waves have the kernel's WarpSize.
@@ -22,11 +26,13 @@ func HIP(k *ir.Kernel) (Source, error) {
 	h := hip{converge.Kernel(k, converge.Options{WarpsAlone: true})}
 	return emit(h.k, &dialect{
 		extension: "hip",
-		preamble:  fmt.Sprintf(hipPreamble, k.WarpSize),
+		preamble:  fmt.Sprintf(hipPreamble, k.WarpSize, strings.Join(HIPOptions, " ")),
 		long:      "long long",
 		suffix:    "ull",
 		function:  "static __attribute__((device)) ",
-		// The compiler infers a pointer's space for itself.
+		// Where the compiler cannot infer a pointer's space, it falls back on flat
+		// accesses, which are slower and cannot be awaited one by one.
+		pointers:  [4]string{ir.GlobalSpace: "GLOBAL ", ir.SharedSpace: "SHARED ", ir.LocalSpace: "PRIVATE ", ir.TableSpace: "CONSTANT "},
 		variables: [4]string{ir.SharedSpace: "__attribute__((shared)) ", ir.TableSpace: "static __attribute__((device)) const "},
 		vector:    "%s{%s}",
 		bitcast: func(to ir.Type, x string) string {
@@ -37,8 +43,10 @@ func HIP(k *ir.Kernel) (Source, error) {
 	})
 }
 
-// Newer compilers no longer name the wave size, but it follows from the generation.
-const hipPreamble = `#pragma clang fp contract(off)
+// The options are in the text so that its hash changes with them. Newer compilers
+// no longer name the wave size, but it follows from the generation.
+const hipPreamble = `// Compile with %[2]s
+#pragma clang fp contract(off)
 
 #if defined(__AMDGCN_WAVEFRONT_SIZE)
 static_assert(__AMDGCN_WAVEFRONT_SIZE == %[1]d, "this kernel is for waves of %[1]d lanes");
@@ -47,6 +55,13 @@ static_assert(64 == %[1]d, "this kernel is for waves of %[1]d lanes");
 #elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
 static_assert(32 == %[1]d, "this kernel is for waves of %[1]d lanes");
 #endif
+
+#define GLOBAL __attribute__((address_space(1)))
+#define SHARED __attribute__((address_space(3)))
+#define CONSTANT __attribute__((address_space(4)))
+#define PRIVATE __attribute__((address_space(5)))
+
+extern "C" __attribute__((device, const)) __SIZE_TYPE__ __ockl_get_num_groups(unsigned);
 `
 
 var hipTypes = map[ir.Type]string{ir.U32: "unsigned", ir.U64: "unsigned long long", ir.F32: "float", ir.F64: "double"}
@@ -66,7 +81,7 @@ func (h hip) entry(e *emitter, name string) (heading string, setup []string) {
 		setup = append(setup, e.fromWord(v, word))
 	}
 	if len(h.k.Sites) > 0 {
-		params = append(params, e.typ(ir.U8)+" *record")
+		params = append(params, e.pointerTo(e.typ(ir.U8), ir.GlobalSpace)+"record")
 	}
 	return fmt.Sprintf("extern \"C\" __attribute__((global, amdgpu_flat_work_group_size(1, %d)))\nvoid %s(%s)",
 		h.k.Threads(), name, parameters(params)), setup

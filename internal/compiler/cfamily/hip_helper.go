@@ -14,11 +14,21 @@ var hipHelpers = map[ir.Op]string{
 	ir.ToHalf:   "__asm__(\"\" : \"+v\"(x));\nreturn __builtin_bit_cast(u16, (_Float16)x);",
 	ir.FromHalf: "return __builtin_bit_cast(_Float16, x);",
 
-	ir.Fence:       `__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");`,
+	ir.Fence:       hipFence,
 	ir.Barrier:     hipBarrier("s_barrier", "workgroup"),
 	ir.WarpBarrier: hipBarrier("wave_barrier", "wavefront"),
 	ir.Shuffle:     "return __builtin_amdgcn_ds_bpermute(y << 2, x);",
 }
+
+// From gfx940 a release writes the L2 cache back, and must wait for that. LLVM
+// drops the wait if this wave has nothing else in flight (its pull request
+// 178316), and a flag could then overtake what the block's other waves wrote.
+const hipFence = `
+__builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
+#if defined(__GFX9__)
+__asm__ volatile("s_waitcnt vmcnt(0)" ::: "memory");
+#endif
+__builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");`
 
 func hipBarrier(builtin, scope string) string {
 	return fmt.Sprintf("__builtin_amdgcn_fence(__ATOMIC_RELEASE, %[2]q);\n__builtin_amdgcn_%[1]s();\n__builtin_amdgcn_fence(__ATOMIC_ACQUIRE, %[2]q);", builtin, scope)
@@ -39,7 +49,8 @@ func (h hip) helper(m *module, in *ir.Instr) string {
 	case ir.BlockIndex:
 		return "return __builtin_amdgcn_workgroup_id_" + axis(in) + "();"
 	case ir.GridSize:
-		return fmt.Sprintf("return (u32)__builtin_amdgcn_grid_size_%s() / %d;", axis(in), h.k.Block[in.Imm])
+		// The compiler's own built-in reads the dispatch packet, in the host's memory.
+		return fmt.Sprintf("return __ockl_get_num_groups(%d);", in.Imm)
 	case ir.Ballot:
 		return fmt.Sprintf(hipBallot, h.k.WarpSize)
 	case ir.MulHigh:
@@ -104,7 +115,7 @@ var hipAtomics = map[ir.Op]string{
 }
 
 // hipAtomic leaves a float addition to the compiler, which uses an instruction
-// where one is safe for every kind of memory, and else a loop.
+// where there is one, and else a loop.
 func hipAtomic(m *module, in *ir.Instr) string {
 	t, how := in.Results[0].Type, "__ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT"
 	if in.Space == ir.SharedSpace {
@@ -118,5 +129,5 @@ func hipAtomic(m *module, in *ir.Instr) string {
 	case in.Op == ir.AtomicCompareSwap:
 		return "__hip_atomic_compare_exchange_strong(x, &y, z, __ATOMIC_RELAXED, " + how + ");\nreturn y;"
 	}
-	return fmt.Sprintf("return __hip_atomic_%s((%[2]s *)x, (%[2]s)y, %s);", hipAtomics[in.Op], m.typ(t), how)
+	return fmt.Sprintf("return __hip_atomic_%s((%s)x, (%s)y, %s);", hipAtomics[in.Op], m.pointerTo(m.typ(t), in.Space), m.typ(t), how)
 }

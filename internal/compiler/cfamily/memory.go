@@ -13,12 +13,13 @@ import (
 // memory there, and a pointer to a local may leave the region that made it.
 func (e *emitter) allocation(in *ir.Instr) {
 	v, space := in.Results[0], allocationSpaces[in.Op]
+	name := fmt.Sprintf("%s%d", space, len(e.allocations))
 	if in.Op == ir.Table {
-		e.define(v, "("+e.typeOf(v)+")"+e.table(in.Data))
-		return
+		name = e.table(in.Data)
+	} else {
+		e.allocations = append(e.allocations, e.array(space, ir.U8, name, max(in.Imm, 1))+";")
 	}
-	e.names[v] = fmt.Sprintf("%s%d", space, len(e.allocations))
-	e.allocations = append(e.allocations, e.array(space, ir.U8, e.names[v], max(in.Imm, 1))+";")
+	e.define(v, "("+e.typeOf(v)+")"+name)
 }
 
 func (m *module) array(space ir.Space, element ir.Type, name string, length int) string {
