@@ -45,11 +45,12 @@ const mainFile = `package main
 
 import (
 	"` + ourPath + `/internal/fuzz/harness"
+	"` + ourPath + `/internal/fuzz/harness/prelude"
 	"` + roundPath + `/programs"
 %s)
 
 func main() {
-	harness.Main(programs.Sources, []harness.Program{
+	harness.Main(programs.Sources, []prelude.Program{
 %s	})
 }
 `
@@ -94,8 +95,8 @@ func writeModule(dir string, first uint64, count int) error {
 func build(module, output string) error {
 	output, err := filepath.Abs(output)
 	if err == nil {
-		// Debugging information would be much of the time, and half of the file.
-		_, err = goCommand(module, "build", "-mod=mod", "-buildvcs=false", "-gcflags="+roundPath+"/...=-dwarf=false", "-ldflags=-s", "-o", output)
+		// Inlining and debugging information would nearly double the time.
+		_, err = goCommand(module, "build", "-mod=mod", "-buildvcs=false", "-gcflags="+roundPath+"/...=-l -dwarf=false", "-ldflags=-s", "-o", output)
 	}
 	return err
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/anywarp/anywarp/internal/fuzz/prelude"
+	"github.com/anywarp/anywarp/internal/fuzz/harness/prelude"
 )
 
 // An accord is a group of threads that agree: on a value, or on coming to a

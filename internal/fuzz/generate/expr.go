@@ -93,7 +93,7 @@ func (g *generator) partOfValue(t *typ, depth int) string {
 	}
 	whole := pick(g, holders...)
 	value := &variable{place: place{text: "fz.Same(" + g.expr(whole, depth) + ")", typ: whole}}
-	if whole.kind == structKind && !whole.isDeclared {
+	if whole.isPair() {
 		value.text += ".Swapped().Swapped()"
 	}
 	p, _ := g.findAmong([]*variable{value}, t.is, anyPlace, depth)
@@ -107,7 +107,11 @@ func (g *generator) aggregate(t *typ, depth int) string {
 			return fmt.Sprintf("%s(%s[%d:])", t.name, p.text, g.below(p.length-t.length+1))
 		}
 	}
-	return "(" + g.literal(t, func(t *typ) string { return g.operand(t, min(depth, 1)) }) + ")"
+	literal := "(" + g.literal(t, func(t *typ) string { return g.operand(t, min(depth, 1)) }) + ")"
+	if t.isPair() {
+		return "fz.Same" + literal // gofmt would drop the parentheses, even where Go needs them
+	}
+	return literal
 }
 
 func (g *generator) condition(_ *typ, depth int) string {

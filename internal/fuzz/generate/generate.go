@@ -55,7 +55,7 @@ const (
 	maxNesting = 4
 )
 
-// Program returns the source of a package that holds one harness.Program.
+// Program returns the source of a package that holds one prelude.Program.
 func Program(seed uint64) ([]byte, error) {
 	g := &generator{random: rand.New(rand.NewPCG(seed, 0))}
 	g.budget, g.hazards = 20+g.below(50), g.oneIn(4)
@@ -66,8 +66,7 @@ func Program(seed uint64) ([]byte, error) {
 	imports := ""
 	for _, p := range [][2]string{
 		{"cmp.", `"cmp"`}, {"iter.", `"iter"`}, {"math.", `"math"`}, {"bits.", `"math/bits"`},
-		{"harness.", "\n\"" + modulePath + `/internal/fuzz/harness"`},
-		{"fz.", `fz "` + modulePath + `/internal/fuzz/prelude"`},
+		{"fz.", "\nfz \"" + modulePath + `/internal/fuzz/harness/prelude"`},
 		{"simt.", `"` + modulePath + `/simt"`},
 	} {
 		if strings.Contains(text, p[0]) {

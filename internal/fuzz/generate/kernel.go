@@ -3,10 +3,10 @@ package generate
 import (
 	"fmt"
 
-	"github.com/anywarp/anywarp/internal/fuzz/prelude"
+	"github.com/anywarp/anywarp/internal/fuzz/harness/prelude"
 )
 
-const kernelFormat = `var Program = harness.Program{
+const kernelFormat = `var Program = fz.Program{
 Seed: %d, Kernel: Kernel, Blocks: %d, Threads: simt.Dim{X: %d, Y: %d, Z: %d}, Items: %d,
 }
 

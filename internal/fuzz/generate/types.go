@@ -76,6 +76,7 @@ func (t *typ) isInteger() bool  { return t.kind == integerKind }
 func (t *typ) isReal() bool     { return t.kind == integerKind || t.kind == floatKind }
 func (t *typ) isNumber() bool   { return t.isReal() || t.kind == complexKind }
 func (t *typ) isValue() bool    { return t.kind != sliceKind }
+func (t *typ) isPair() bool     { return t.kind == structKind && !t.isDeclared }
 func (t *typ) isSequence() bool { return t.kind == arrayKind || t.kind == sliceKind }
 
 // holds reports whether t, or some part of it, is wanted.

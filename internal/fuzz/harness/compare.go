@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/compiler/ir"
-	"github.com/anywarp/anywarp/internal/fuzz/prelude"
+	"github.com/anywarp/anywarp/internal/fuzz/harness/prelude"
 )
 
 // maxLines is how many wrong values are worth showing. The rest follow from them.
 const maxLines = 6
 
 // compare describes how a device's outcome differs from Go's, if it does.
-func (p Program) compare(got, want outcome) string {
+func (p program) compare(got, want outcome) string {
 	var lines []string
 	switch {
 	case len(got.faults) == 0 && len(want.faults) > 0:

@@ -13,11 +13,12 @@ import (
 	"time"
 
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/fuzz/harness/prelude"
 )
 
 // Main is the whole of a generated command. The file of each program in sources
 // is pSEED/pSEED.go.
-func Main(sources fs.FS, programs []Program) {
+func Main(sources fs.FS, programs []prelude.Program) {
 	r := &round{sources: sources}
 	flag.IntVar(&r.jobs, "jobs", runtime.GOMAXPROCS(0), "how many programs to run at once")
 	flag.DurationVar(&r.patience, "timeout", 3*time.Minute, "how long one program may take")
@@ -26,7 +27,7 @@ func Main(sources fs.FS, programs []Program) {
 	count := flag.Int("programs", len(programs), "how many to run")
 	worker := flag.Bool("worker", false, "serve another run of this command")
 	flag.Parse()
-	first := slices.IndexFunc(programs, func(p Program) bool { return p.Seed == *seed })
+	first := slices.IndexFunc(programs, func(p prelude.Program) bool { return p.Seed == *seed })
 	switch {
 	case flag.NArg() == 0 || r.jobs < 1 || *count < 1:
 		fail(fmt.Errorf("usage: %s [-seed N] [-programs M] [-jobs J] [-for TIME] DEVICE...", os.Args[0]))
@@ -58,7 +59,7 @@ const maxSources = 2
 // A round runs programs on one device after another.
 type round struct {
 	sources         fs.FS
-	programs        []Program
+	programs        []prelude.Program
 	first, jobs     int
 	patience, limit time.Duration
 

@@ -6,19 +6,10 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/anywarp/anywarp/internal/fuzz/prelude"
-	"github.com/anywarp/anywarp/simt"
+	"github.com/anywarp/anywarp/internal/fuzz/harness/prelude"
 )
 
-// A Program is a kernel, and how to launch it.
-type Program struct {
-	Seed   uint64
-	Kernel func(t simt.Thread, salt uint64, tape []uint64, totals []int64,
-		bytes []uint8, halves []int16, words []uint32, longs []int64, singles []float32, doubles []float64)
-	Blocks  int
-	Threads simt.Dim
-	Items   int // each has a window of every array
-}
+type program prelude.Program
 
 // memory is a kernel's arguments, before or after a launch.
 type memory struct {
@@ -34,7 +25,7 @@ type memory struct {
 }
 
 // inputs returns the same new memory every time.
-func (p Program) inputs() *memory {
+func (p program) inputs() *memory {
 	r, n := rand.New(rand.NewPCG(p.Seed, 1)), p.Items*prelude.Window
 	return &memory{
 		salt: r.Uint64(), tape: make([]uint64, p.Items*prelude.Slots), totals: []int64{0, 0, 0, -1, 0, 0},

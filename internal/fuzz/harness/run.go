@@ -14,7 +14,7 @@ import (
 	"github.com/anywarp/anywarp/simt"
 )
 
-//go:embed touch.go
+//go:embed touch.go prelude
 var sources embed.FS
 
 func init() { kernel.Register(sources) }
@@ -27,7 +27,7 @@ type outcome struct {
 
 // runNatively runs the code that the Go compiler made, as the host does. But it
 // has a device's warp size, and keeps the panic of every thread.
-func (p Program) runNatively(warpSize int) outcome {
+func (p program) runNatively(warpSize int) outcome {
 	m, mu := p.inputs(), new(sync.Mutex)
 	o := outcome{memory: m}
 	k := native.Kernel{WarpSize: warpSize, Body: func(t native.Thread) {
@@ -45,7 +45,7 @@ func (p Program) runNatively(warpSize int) outcome {
 }
 
 // runOn launches the program as a user would.
-func (p Program) runOn(parent *device.Queue, options ...kernel.Option) (o outcome, err error) {
+func (p program) runOn(parent *device.Queue, options ...kernel.Option) (o outcome, err error) {
 	q, err := parent.Child()
 	if err != nil {
 		return o, err

@@ -10,6 +10,7 @@ import (
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/backend/sim"
 	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/fuzz/harness/prelude"
 	"github.com/anywarp/anywarp/kernel"
 )
 
@@ -21,7 +22,7 @@ type verdict struct {
 
 // work tries, on one device, each program whose index arrives on standard
 // input. Its first answer names the device.
-func work(programs []Program, filter string) error {
+func work(programs []prelude.Program, filter string) error {
 	checked, err := device.Open(filter)
 	if err != nil {
 		return err
@@ -34,7 +35,7 @@ func work(programs []Program, filter string) error {
 	for err = answers.Encode(checked.Device()); err == nil; {
 		var i int
 		if err = requests.Decode(&i); err == nil {
-			err = answers.Encode(programs[i].try(checked, unchecked))
+			err = answers.Encode(program(programs[i]).try(checked, unchecked))
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -43,7 +44,7 @@ func work(programs []Program, filter string) error {
 	return err
 }
 
-func (p Program) try(checked, unchecked *device.Queue) verdict {
+func (p program) try(checked, unchecked *device.Queue) verdict {
 	want := p.runNatively(checked.Device().WarpSize)
 	problem := func(mode string, q *device.Queue, options ...kernel.Option) string {
 		got, err := p.runOn(q, options...)
