@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"github.com/anywarp/anywarp/internal/backend/cuda"
+	"github.com/anywarp/anywarp/internal/backend/hip"
 	"github.com/anywarp/anywarp/internal/backend/host"
 	"github.com/anywarp/anywarp/internal/backend/opencl"
 	"github.com/anywarp/anywarp/internal/backend/sim"
@@ -11,6 +12,7 @@ import (
 // earlier backend wins.
 var Default = newCatalog([]source{
 	{backends: []string{"cuda"}, kinds: []string{"gpu"}, list: cuda.Devices},
+	{backends: []string{"hip"}, kinds: []string{"gpu"}, list: hip.Devices},
 	{backends: []string{"host"}, kinds: []string{"cpu"}, list: host.Devices},
 	{backends: []string{"opencl"}, list: opencl.Devices, likely: opencl.MayHaveIntelGPU},
 	{backends: []string{"level_zero"}, byName: true, within: "opencl", narrow: opencl.LevelZero},

@@ -50,7 +50,8 @@ func Identify(library *sdk.Library) (*Install, error) {
 	i.DTK = strings.Contains(filepath.Base(library.Path)+filepath.Base(file), "galaxyhip") ||
 		sameSize(library.Path, library.Beside("libgalaxyhip.so*"))
 	if !i.DTK && i.Major < 5 {
-		return nil, fmt.Errorf("%s, found through %s, is older than ROCm 5; install a newer one, and point ROCM_PATH at it", library.Path, library.Via)
+		return nil, fmt.Errorf("ROCm 5 or newer %w (%s, found through %s, is older); install one, and point ROCM_PATH at it",
+			sdk.ErrNotFound, library.Path, library.Via)
 	}
 	i.Release = i.release()
 	return i, nil

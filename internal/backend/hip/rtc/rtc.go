@@ -5,7 +5,6 @@ package rtc
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/anywarp/anywarp/internal/cache"
 	"github.com/anywarp/anywarp/internal/compiler/cfamily"
 	"github.com/anywarp/anywarp/internal/dylib"
-	"github.com/anywarp/anywarp/internal/sdk"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
@@ -25,7 +23,9 @@ type Compiler struct {
 	comgr    *comgr   // nil if DTK has none that we can ask
 	identity []string // all that results depend on, apart from the request
 	cache    *cache.Cache
-	busy     sync.Mutex
+
+	busy        sync.Mutex
+	needsHeader bool // whether headerless has been refused
 }
 
 // Open returns the compiler of the process's HIP runtime. If there is none, the
@@ -50,7 +50,7 @@ func load(i *install.Install, store *cache.Cache) (*Compiler, error) {
 	defer dylib.GuardSignals()()
 	c := &Compiler{install: i, cache: store, identity: []string{"hiprtc", fmt.Sprint(i.Major, i.Minor, i.Patch)}}
 	// This comes first: hiprtc asks the loader for comgr by name, and gets the one already there.
-	manager, err := loadPart(i, "comgr", "amd_comgr_create_action_info", comgrFiles(i))
+	manager, err := comgrPart(i).load()
 	if err == nil {
 		c.identity = append(c.identity, describeFile(manager.Path))
 		c.comgr, err = bindComgr(manager)
@@ -58,7 +58,7 @@ func load(i *install.Install, store *cache.Cache) (*Compiler, error) {
 	if err != nil && !i.DTK {
 		return nil, err
 	}
-	library, err := loadPart(i, "hiprtc", "hiprtcCompileProgram", hiprtcFiles(i))
+	library, err := hiprtcPart(i).load()
 	if err != nil {
 		return nil, err
 	}
@@ -70,52 +70,6 @@ func load(i *install.Install, store *cache.Cache) (*Compiler, error) {
 		return nil, err
 	}
 	return c, nil
-}
-
-// Distributions put several versions in one folder, so the patterns go from the
-// name that this version uses to any.
-
-func hiprtcFiles(i *install.Install) []string {
-	if runtime.GOOS == "windows" {
-		return []string{fmt.Sprintf("hiprtc%02d%02d.dll", i.Major, i.Minor), fmt.Sprintf("hiprtc%02d*.dll", i.Major)}
-	}
-	files := []string{fmt.Sprintf("libhiprtc.so.%d", i.Major), "libhiprtc.so"}
-	if i.DTK {
-		files = append(files, "libhiprtc.so.*")
-	}
-	return files
-}
-
-func comgrFiles(i *install.Install) []string {
-	major := 3
-	if i.Major < 6 || i.Major == 6 && i.Minor < 4 {
-		major = 2
-	}
-	if runtime.GOOS == "windows" {
-		return []string{fmt.Sprintf("amd_comgr%02d%02d.dll", i.Major, i.Minor), fmt.Sprintf("amd_comgr_%d.dll", major), "amd_comgr*.dll"}
-	}
-	return []string{fmt.Sprintf("libamd_comgr.so.%d", major), "libamd_comgr.so*", "../lib64/libamd_comgr.so*", "../dcc/comgr/lib/libamd_comgr.so*"}
-}
-
-// loadPart returns the library beside the runtime that has a symbol. That may be
-// the runtime itself, as in ROCm 5.2, or through what it is linked with.
-func loadPart(i *install.Install, title, symbol string, patterns []string) (*dylib.Library, error) {
-	for _, pattern := range patterns {
-		for _, file := range i.Beside(pattern) {
-			library, err := dylib.Open(file)
-			if err != nil {
-				return nil, fmt.Errorf("the %s of %s cannot be used: %w; reinstall it, or add its folders to the loader's path", title, i, err)
-			}
-			if library.Symbol(symbol) != 0 {
-				return library, nil
-			}
-		}
-	}
-	if i.Symbol(symbol) != 0 {
-		return i.Library.Library, nil
-	}
-	return nil, fmt.Errorf("the %s of %s %w (looked for %s beside %s); install it, or point ROCM_PATH at a whole SDK",
-		title, i, sdk.ErrNotFound, patterns[0], i.Path)
 }
 
 // describeFile tells apart builds that share a version, without reading 100 MB.
@@ -148,10 +102,25 @@ func (c *Compiler) Compile(text string, id target.ID) ([]byte, error) {
 	if code := c.cache.Get(key); code != nil {
 		return code, nil
 	}
-	code, err := c.hiprtc.compile(text, options)
+	code, err := c.compile(text, options)
 	if err != nil {
 		return nil, fmt.Errorf("hip: %s failed to compile for %s: %w", c.install, id, err)
 	}
 	c.cache.Put(key, code)
 	return code, nil
+}
+
+// headerless skips hiprtc's own header, which our source does not need, and which
+// takes most of a small kernel's time. Not every version knows how.
+var headerless = []string{"--hiprtc-no-builtin-header", "-nogpuinc"}
+
+func (c *Compiler) compile(text string, options []string) ([]byte, error) {
+	if !c.needsHeader {
+		if code, err := c.hiprtc.compile(text, slices.Concat(headerless, options)); err == nil {
+			return code, nil
+		}
+	}
+	code, err := c.hiprtc.compile(text, options)
+	c.needsHeader = c.needsHeader || err == nil
+	return code, err
 }
