@@ -7,6 +7,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/engine"
 )
 
 // Sizes choose kernels, so these checks climb through sizes, on and off the
@@ -130,6 +131,9 @@ func checkPast32Bits(t check.T, q *device.Queue) {
 		t.Skipf("it needs a GPU with over 16 GiB")
 	}
 	const n = 1<<32 + 1
+	if largest := (*engine.Queue)(q).Device().Info().LargestAlloc; 0 < largest && largest < n {
+		t.Skipf("the device allows only %d bytes in one array", largest)
+	}
 	x, err := array.Full[int8](q, 1, n)
 	check.OK(t, err)
 	defer x.Free()

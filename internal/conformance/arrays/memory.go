@@ -69,11 +69,15 @@ func checkExhaustion(t check.T, q *device.Queue) {
 	x := counting[int32](4).upload(t, q)
 	memory := int(q.Device().Memory)
 	// The engine's own allocations are never touched, so they cost a host no pages.
-	hog, err := (*engine.Queue)(q).Alloc(memory / 5 * 3)
-	if errors.Is(err, device.ErrOutOfMemory) {
-		t.Skipf("something else holds the device's memory: %v", err)
+	// Some devices allow only a quarter of their memory in one.
+	var hogs [3]*engine.Buffer
+	for i := range hogs {
+		var err error
+		if hogs[i], err = (*engine.Queue)(q).Alloc(memory / 5); errors.Is(err, device.ErrOutOfMemory) {
+			t.Skipf("something else holds the device's memory: %v", err)
+		}
+		check.OK(t, err)
 	}
-	check.OK(t, err)
 
 	tooMuch := x.Broadcast(memory/5*3/16, 4)
 	c := costOf(t, q, func() {
@@ -84,7 +88,9 @@ func checkExhaustion(t check.T, q *device.Queue) {
 	if c.keptBytes > 0 {
 		t.Errorf("failed evaluations kept %d bytes", c.keptBytes)
 	}
-	hog.Free()
+	for _, hog := range hogs {
+		hog.Free()
+	}
 	failsWith(t, errorOf(array.Zeros[uint8](q, memory)), device.ErrOutOfMemory) // which also empties the pool's cache
 	failsWith(t, errorOf(x.Broadcast(1<<50, 4).ToSlice()), device.ErrOutOfMemory)
 	expect(t, "the next expression", x.Add(x), vector[int32](0, 2, 4, 6))
