@@ -43,6 +43,7 @@ type Instr struct {
 	Site   *Site  // of a Check
 	Data   *Data  // of a Table
 	Space  Space  // of an access, once the kernel is optimised
+	Parts  []Pos  // of a merged access: where each of its equal parts came from, in address order
 }
 
 // A Region is a sequence of instructions.
@@ -122,6 +123,12 @@ func (in *Instr) AddResult(t Type) *Value {
 	v := &Value{Type: t, Def: in}
 	in.Results = append(in.Results, v)
 	return v
+}
+
+// DividesIntegers reports whether the instruction is one of the two pure ones
+// that must not run on just any arguments.
+func (in *Instr) DividesIntegers() bool {
+	return (in.Op == Div || in.Op == Rem) && in.Results[0].Type.IsInteger()
 }
 
 // Receivers returns the values that a Break or Continue sets.

@@ -126,6 +126,9 @@ func (op Op) IsAtomic() bool { return AtomicLoad <= op && op <= AtomicXor }
 // Writes reports whether op may store through its first argument.
 func (op Op) Writes() bool { return op.IsAccess() && op != Load && op != AtomicLoad }
 
+// IsCollective reports whether op waits for other threads.
+func (op Op) IsCollective() bool { return Barrier <= op && op <= Ballot }
+
 // IsJump reports whether op is Break, Continue or Return.
 func (op Op) IsJump() bool { return op >= Break }
 

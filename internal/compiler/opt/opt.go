@@ -54,6 +54,16 @@ func Kernel(k *ir.Kernel, checks Checks) error {
 	return nil
 }
 
+// Tidy cleans up after a pass over optimised code: it moves the pass's variables
+// to registers, folds, and drops what nothing needs. It works in place.
+func Tidy(f *ir.Func) {
+	promote(f)
+	sweep(f)
+	c, old := ir.NewCopier(f, nil)
+	c.Copy(old.Instrs...)
+	sweep(f)
+}
+
 func simplify(f *ir.Func, s settings) {
 	for range maxRounds {
 		promoted := promote(f)

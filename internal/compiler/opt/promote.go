@@ -41,7 +41,7 @@ func findCells(f *ir.Func) map[*ir.Value][]*cell {
 			known, promotable := cells[local]
 			switch {
 			case !promotable, in.Op == ir.PtrAdd && in.Args[1].IsConst:
-			case i == 0 && (in.Op == ir.Load || in.Op == ir.Store):
+			case i == 0 && (in.Op == ir.Load || in.Op == ir.Store) && len(in.Accessed()) == 1:
 				if cells[local], promotable = addCell(known, offset, in.Accessed()[0].Type); !promotable {
 					delete(cells, local)
 				}

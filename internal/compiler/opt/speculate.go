@@ -11,7 +11,7 @@ func canSpeculate(construct *ir.Instr, budget int) bool {
 		case in.Op == ir.Block, in.Op == ir.If:
 			inside[in] = true
 		case in.Op == ir.Break && inside[in.Target]:
-		case !in.Op.IsPure(), isIntegerDivision(in) && !in.Args[1].IsConst:
+		case !in.Op.IsPure(), in.DividesIntegers():
 			return false
 		default:
 			if budget -= cost(in); budget < 0 {
@@ -22,13 +22,9 @@ func canSpeculate(construct *ir.Instr, budget int) bool {
 	return true
 }
 
-func isIntegerDivision(in *ir.Instr) bool {
-	return (in.Op == ir.Div || in.Op == ir.Rem) && in.Results[0].Type.IsInteger()
-}
-
 // cost is roughly how many machine instructions a pure one takes.
 func cost(in *ir.Instr) int {
-	if in.Op == ir.Div || in.Op == ir.Rem || in.Op == ir.Sqrt {
+	if in.Op == ir.Div || in.Op == ir.Sqrt {
 		return 2 * in.Results[0].Type.Size()
 	}
 	return 1
