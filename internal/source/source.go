@@ -21,6 +21,7 @@ type Set struct {
 	Dir     string // its directory, as stack traces spell it
 	Files   fs.FS
 	Trusted bool // only the simulator checks its indexes and divisions
+	Rare    bool // few programs need it, so it is not loaded ahead of time
 	Chosen  bool // the build constraints of another program have been applied
 }
 
@@ -31,21 +32,25 @@ var (
 
 // RegisterTrusted registers the calling package's files as device code that
 // is known to stay in bounds.
-func RegisterTrusted(files fs.FS) { register(files, true) }
+func RegisterTrusted(files fs.FS) { register(Set{Files: files, Trusted: true}) }
+
+// RegisterRare is RegisterTrusted for code that few programs need.
+func RegisterRare(files fs.FS) { register(Set{Files: files, Trusted: true, Rare: true}) }
 
 // RegisterForCaller registers files for the package that called the caller.
-func RegisterForCaller(files fs.FS) { register(files, false) }
+func RegisterForCaller(files fs.FS) { register(Set{Files: files}) }
 
-func register(files fs.FS, trusted bool) {
+func register(set Set) {
 	skip := 3 // runtime.Callers, register, and its exported wrapper
-	if !trusted {
+	if !set.Trusted {
 		skip++
 	}
 	var pcs [1]uintptr
 	runtime.Callers(skip, pcs[:])
 	frame, _ := runtime.CallersFrames(pcs[:]).Next()
-	pkg, _ := SplitSymbol(frame.Function)
-	Add(Set{Path: pkg, Dir: path.Dir(frame.File), Files: files, Trusted: trusted})
+	set.Path, _ = SplitSymbol(frame.Function)
+	set.Dir = path.Dir(frame.File)
+	Add(set)
 }
 
 // Add registers a set as it stands.
