@@ -8,6 +8,11 @@
 // alternatives, as in "cuda,host". Of all the devices that match, a GPU beats a
 // CPU, and a CPU an accelerator. The simulators match only by name.
 //
+// The backends are cuda, hip, host, opencl, sim32 and sim64. Intel's GPUs run
+// through opencl, and level_zero is another name for just those. OpenCL is
+// otherwise a second choice: host beats its CPUs, and it offers NVIDIA's and AMD's
+// GPUs only to a filter that names it.
+//
 // # Queues
 //
 // A [Queue] runs work in the order given, while the caller goes on. Queues are

@@ -10,10 +10,10 @@ import (
 // Info describes a device.
 type Info struct {
 	Filter  string // selects this device alone: "cuda:gpu:0"
-	Backend string // "cuda", "host", "sim64"
+	Backend string // "cuda", "hip", "opencl", "host", "sim64"
 	Kind    string // "gpu", "cpu" or "accelerator"
 	Name    string // the maker's name for it
-	Arch    string // "sm_90", "avx512"
+	Arch    string // "sm_90", "gfx942", "OpenCL 3.0", "avx512"
 	Driver  string // its version, where there is one
 
 	WarpSize int
@@ -46,7 +46,7 @@ func infoOf(d *engine.Device) Info {
 
 // List returns every device, simulators included, and opens none. If a backend's
 // hardware is present but unusable, List returns the reason along with the other
-// backends' devices.
+// devices.
 func List() ([]Info, error) {
 	devices, missing := catalog.Default.List()
 	infos := make([]Info, len(devices))

@@ -19,6 +19,8 @@ func (q *Queue) engine() *engine.Queue { return (*engine.Queue)(q) }
 //
 // A GPU that is present but unusable is an error, unless the filter lists
 // alternatives. Open then takes the next best, and warns through package slog.
+// With no filter at all it does the same for a GPU that is built into the
+// processor, and passes quietly over one that has no driver installed.
 func Open(filter string) (*Queue, error) {
 	q, err := catalog.Default.Open(filter)
 	return (*Queue)(q), wrap(err)

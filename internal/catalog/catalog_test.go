@@ -15,10 +15,13 @@ import (
 type fakeDevice struct {
 	backend.Device
 	backend, kind string
+	byName        bool
 	openErr       error
 }
 
-func (d fakeDevice) Info() backend.Info                 { return backend.Info{Backend: d.backend, Kind: d.kind} }
+func (d fakeDevice) Info() backend.Info {
+	return backend.Info{Backend: d.backend, Kind: d.kind, ByName: d.byName}
+}
 func (d fakeDevice) Open() error                        { return d.openErr }
 func (d fakeDevice) NewStream() (backend.Stream, error) { return nil, nil }
 

@@ -73,9 +73,11 @@ func (t term) reaches(s source) bool {
 	return (t.kind == "" || s.mayHave(t.kind)) && (slices.Contains(s.backends, t.backend) || t.backend == "" && !s.byName)
 }
 
+func (t term) allows(kind string) bool { return t.kind == "" || t.kind == kind }
+
 // matches reports whether a device matches, given a source that the term reaches.
 func (t term) matches(s source, d *backend.Info) bool {
-	if t.kind != "" && t.kind != d.Kind {
+	if !t.allows(d.Kind) {
 		return false
 	}
 	if t.backend == "" {

@@ -34,11 +34,15 @@ func (s *search) err() error {
 func (s *search) candidates(yield func(*engine.Device) bool) {
 	for _, kind := range kinds {
 		for i, from := range s.sources {
-			if !from.mayHave(kind) || s.barred(from) || s.unguided && from.likely != nil && !from.likely() {
+			terms := slices.DeleteFunc(slices.Clone(s.terms), func(t term) bool { return !t.reaches(from.source) || !t.allows(kind) })
+			if len(terms) == 0 || !from.mayHave(kind) || s.unguided && from.likely != nil && !from.likely() {
 				continue
 			}
-			for _, d := range s.selected(kind, i) {
-				if !s.barred(from) && !yield(d) {
+			if s.barred(from) {
+				return
+			}
+			for _, d := range s.selected(terms, kind, i) {
+				if s.barred(from) || !yield(d) {
 					return
 				}
 			}
@@ -56,13 +60,10 @@ func (s *search) barred(from *loader) bool {
 }
 
 // selected returns the devices of one kind that the terms take from the ith source.
-func (s *search) selected(kind string, i int) []*engine.Device {
+func (s *search) selected(terms []term, kind string, i int) []*engine.Device {
 	from := s.sources[i]
 	taken := make(map[*engine.Device]bool)
-	for _, t := range s.terms {
-		if !t.reaches(from.source) || t.kind != "" && t.kind != kind {
-			continue
-		}
+	for _, t := range terms {
 		before := 0
 		if t.number != "" {
 			for _, earlier := range s.sources[:i] {
@@ -74,9 +75,6 @@ func (s *search) selected(kind string, i int) []*engine.Device {
 				taken[d] = true
 			}
 		}
-	}
-	if len(taken) == 0 {
-		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(from.load().devices), func(d *engine.Device) bool { return !taken[d] })
 }

@@ -68,3 +68,16 @@ func TestSharedOperandsWeighOnce(t *testing.T) {
 		t.Error("100 doublings were split among kernels")
 	}
 }
+
+// A device may have only 1 KiB for a kernel's buffers, at 8 bytes each. The most
+// leaves fit when they have no axes, and each step joins three.
+func TestNoKernelHasTooManyBuffers(t *testing.T) {
+	n := leaf(dtype.Bool, layout.Contiguous(nil), nil)
+	for range 200 {
+		n = step(formula.Where, dtype.Bool, n, leaf(dtype.Bool, n.Layout, nil), leaf(dtype.Bool, n.Layout, nil))
+		j := job{stage: &stage{root: n}}
+		if j.add(n); len(j.leaves) >= 120 {
+			t.Fatalf("a kernel reads %d buffers", len(j.leaves))
+		}
+	}
+}

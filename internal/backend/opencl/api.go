@@ -18,8 +18,6 @@ var (
 	clGetDeviceInfo   = declare("clGetDeviceInfo")
 	clCreateContext   = declare("clCreateContext")
 
-	clGetExtensionFunctionAddressForPlatform = declare("clGetExtensionFunctionAddressForPlatform")
-
 	clCreateBuffer       = declare("clCreateBuffer")
 	clReleaseMemObject   = declare("clReleaseMemObject")
 	clEnqueueMapBuffer   = declare("clEnqueueMapBuffer")
@@ -120,7 +118,6 @@ const (
 	binaries            = 0x1166 // CL_PROGRAM_BINARIES
 	buildLog            = 0x1183 // CL_PROGRAM_BUILD_LOG
 	kernelWorkGroupSize = 0x11b0 // CL_KERNEL_WORK_GROUP_SIZE
-	kernelSubGroupSize  = 0x2033 // CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR
 	executionStatus     = 0x11d3 // CL_EVENT_COMMAND_EXECUTION_STATUS
 	commandEnd          = 0x1283 // CL_PROFILING_COMMAND_END
 )
@@ -137,7 +134,8 @@ const (
 	readOnly        = 0x4        // CL_MEM_READ_ONLY
 	inHostMemory    = 0x10       // CL_MEM_ALLOC_HOST_PTR
 	copyFromHost    = 0x20       // CL_MEM_COPY_HOST_PTR
-	mapReadWrite    = 0x3        // CL_MAP_READ | CL_MAP_WRITE
+	mapRead         = 0x1        // CL_MAP_READ
+	mapWrite        = 0x2        // CL_MAP_WRITE
 	blocking        = 1          // CL_BLOCKING
 	nonBlocking     = 0          // CL_NON_BLOCKING
 )

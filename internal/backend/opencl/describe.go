@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/backend/worker"
 	"github.com/anywarp/anywarp/internal/compiler/cfamily"
 )
 
@@ -21,45 +21,6 @@ const (
 
 // hasOwnBackend reports whether a vendor's GPUs have a better route than OpenCL.
 func hasOwnBackend(vendor uint32) bool { return vendor == nvidia || vendor == amd || vendor == hygon }
-
-// claims are what a driver says about a device.
-type claims struct {
-	platform, platformVersion                string
-	name, version, language, driver, profile string
-	extensions                               []string
-
-	kind, floats                                       uint64
-	vendor, units, addressBits, littleEndian, compiler uint32
-	memory, largestBuffer, shared, constant            int64
-	groupItems, parameterBytes                         int
-	unified                                            bool // it shares the host's memory
-	subGroupSizes                                      []int
-}
-
-func (l *loader) claimsOf(platform, id uintptr) (claims, error) {
-	p, q := l.query(clGetPlatformInfo, platform), l.query(clGetDeviceInfo, id)
-	c := claims{
-		platform: p.text(platformName), platformVersion: p.text(platformVersion),
-		name: q.text(deviceName), version: q.text(deviceVersion), language: q.text(languageVersion),
-		driver: q.text(driverVersion), profile: q.text(deviceProfile), extensions: strings.Fields(q.text(deviceExtensions)),
-
-		kind: scalar[uint64](q, deviceType), floats: scalar[uint64](q, singleConfig),
-		vendor: scalar[uint32](q, vendorID), units: scalar[uint32](q, computeUnits), addressBits: scalar[uint32](q, addressBits),
-		littleEndian: scalar[uint32](q, littleEndian), compiler: scalar[uint32](q, compilerAvailable),
-		memory: scalar[int64](q, globalMemorySize), largestBuffer: scalar[int64](q, maxAllocation),
-		shared: scalar[int64](q, localMemorySize), constant: scalar[int64](q, maxConstantSize),
-		groupItems: scalar[int](q, maxWorkGroupSize), parameterBytes: scalar[int](q, maxParameterSize),
-	}
-	optional := l.query(clGetDeviceInfo, id)
-	c.unified, c.subGroupSizes = scalar[uint32](optional, unifiedMemory) != 0, array[int](optional, subGroupSizes)
-	return c, errors.Join(p.err, q.err)
-}
-
-func (c *claims) has(extensions ...string) bool {
-	return !slices.ContainsFunc(extensions, func(e string) bool { return !slices.Contains(c.extensions, e) })
-}
-
-func (c *claims) isPoCL() bool { return c.platform == "Portable Computing Language" }
 
 // A description is what we make of a device's claims.
 type description struct {
@@ -103,6 +64,9 @@ func (c *claims) describe(s Settings) description {
 	if d.intelGPU {
 		d.info.UnitThreads = 256 // its units are vector engines, with up to 8 threads of 32 lanes
 	}
+	if c.unified {
+		d.info.Memory = min(d.info.Memory, worker.TotalMemory()) // drivers overlook a container's limit
+	}
 	if c.addressBits < 64 {
 		d.info.GridBlocks[0] = math.MaxUint32 / d.info.BlockThreads // its size_t counts the threads
 	}
@@ -113,24 +77,9 @@ func (c *claims) describe(s Settings) description {
 	return d
 }
 
-func (c *claims) kindName() string {
-	switch {
-	case c.kind&typeCPU != 0:
-		return "cpu"
-	case c.kind&typeGPU != 0:
-		return "gpu"
-	}
-	return "accelerator"
-}
-
-// versionIn reads the number in a text such as "OpenCL C 1.2 PoCL". It gives 0.0 for any other.
-func versionIn(text, prefix string) (major, minor int) {
-	_, _ = fmt.Sscanf(text, prefix+" %d.%d", &major, &minor)
-	return major, minor
-}
-
 // shortfall says why kernels cannot run on the device at all.
 func (c *claims) shortfall() error {
+	const leastBlock = 256
 	switch major, minor := versionIn(c.language, "OpenCL C"); {
 	case c.compiler == 0:
 		return errors.New("its driver has no compiler")
@@ -138,6 +87,8 @@ func (c *claims) shortfall() error {
 		return fmt.Errorf("its driver offers %q, and kernels need OpenCL C 1.2; update the driver", c.language)
 	case c.profile != "FULL_PROFILE" && !c.has("cles_khr_int64"):
 		return errors.New("it has no 64-bit integers")
+	case c.groupItems < leastBlock:
+		return fmt.Errorf("it allows blocks of %d threads, and arrays need %d", c.groupItems, leastBlock)
 	case c.littleEndian == 0:
 		return errors.New("it is big-endian")
 	}

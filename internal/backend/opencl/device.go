@@ -2,12 +2,12 @@ package opencl
 
 import (
 	"fmt"
+	"sync"
 	"unsafe"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/backend/driver"
 	"github.com/anywarp/anywarp/internal/cache"
-	"github.com/anywarp/anywarp/internal/compiler/cfamily"
 	"github.com/anywarp/anywarp/internal/dylib"
 )
 
@@ -16,10 +16,12 @@ type device struct {
 	platform, id uintptr
 	description
 
-	cache        *cache.Cache
-	context      uintptr
-	chores       uintptr // a queue for our own commands, which wait for no user's
-	subGroupInfo uintptr // clGetKernelSubGroupInfoKHR, if warps are sub-groups and the driver has it
+	cache   *cache.Cache
+	context uintptr
+	chores  uintptr // a queue for our own commands, which wait for no user's
+
+	verifying sync.Mutex
+	verified  bool // that warps work
 
 	faultSlabs driver.FreeList[*faultSlab]
 	loans      driver.Loans
@@ -47,9 +49,6 @@ func (d *device) open() (err error) {
 	properties := [...]uintptr{contextPlatform, d.platform, 0}
 	if d.context, err = d.create(clCreateContext, uintptr(unsafe.Pointer(&properties)), 1, uintptr(unsafe.Pointer(&d.id)), 0, 0); err != nil {
 		return err
-	}
-	if d.abilities.SubGroups != cfamily.NoSubGroups {
-		d.subGroupInfo = d.invoke(clGetExtensionFunctionAddressForPlatform, nil, d.platform, uintptr(unsafe.Pointer(dylib.CString("clGetKernelSubGroupInfoKHR"))))
 	}
 	d.cache = cache.Default()
 	d.chores, err = d.newQueue(0)

@@ -4,15 +4,14 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/backend/backendtest"
+	"github.com/anywarp/anywarp/internal/backend/driver/drivertest"
 	"github.com/anywarp/anywarp/internal/cache"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/compiler/opt"
-	"github.com/anywarp/anywarp/internal/dylib"
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
@@ -28,22 +27,13 @@ func must(t testing.TB, errs ...error) {
 	}
 }
 
-func wantError(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got error %v, want one that says %q", err, part)
-		}
-	}
-}
+var wantError = drivertest.WantError
 
 // installed returns a GPU if there is one, and else the first device. ANYWARP_SDK
 // or OCL_ICD_VENDORS chooses the runtime.
 func installed(t testing.TB, s Settings) *device {
 	t.Helper()
-	if err := dylib.Unavailable(); err != nil {
-		t.Skip(err)
-	}
+	drivertest.NeedLibraries(t)
 	devices, err := DevicesWith(s)
 	if devices == nil {
 		toolchain.Missing(t, err)

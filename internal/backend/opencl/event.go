@@ -128,7 +128,7 @@ func (e *event) Occurred() (bool, error) {
 	err := e.use(func(d *device) error {
 		q := d.query(clGetEventInfo, e.handle)
 		if state = scalar[status](q, executionStatus); state < complete {
-			return fmt.Errorf("a command ended with %v", state)
+			return fmt.Errorf("a command ended with %s", state.name())
 		}
 		return q.err
 	})

@@ -34,7 +34,7 @@ func (d *device) takeFaultSlab() (*faultSlab, error) {
 		return nil, err
 	}
 	slab := &faultSlab{device: d}
-	address, err := d.create(clEnqueueMapBuffer, d.chores, host, blocking, mapReadWrite, 0, uintptr(slabBytes), 0, 0, 0)
+	address, err := d.create(clEnqueueMapBuffer, d.chores, host, blocking, mapRead|mapWrite, 0, uintptr(slabBytes), 0, 0, 0)
 	if err == nil {
 		slab.buffer, err = d.create(clCreateBuffer, d.context, readWrite, uintptr(slabBytes), 0)
 	}

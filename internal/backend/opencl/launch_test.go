@@ -111,17 +111,17 @@ func testRefusals(r rig, set backend.Kernel) {
 
 // The counts lie on both sides of the most words that go by value. Some buffers are null.
 func TestManyParameters(t *testing.T) {
-	const buffers = 100
+	const nulls = 50
 	d := installed(t, Settings{})
-	d.parameterBytes = min(d.parameterBytes, 2048) // or NVIDIA's would take thousands
-	byValue := d.parameterBytes/wordBytes - 2*(1+buffers/2) - 1
+	d.parameterBytes = 1024 // the least, and the most common
+	byValue := d.parameterBytes/wordBytes - 2*(1+nulls) - 1
 	for _, scalars := range []int{byValue, byValue + 1} {
 		r := newRig(t, d)
 		k := r.load(r.program(single, func(b *ir.Builder, out *ir.Value) {
 			for i := range scalars {
 				b.Store(b.Offset(out, wordBytes*i), b.Param(ir.U64))
 			}
-			for range buffers / 2 {
+			for range nulls {
 				b.Param(ir.Ptr)
 			}
 		}))
@@ -132,7 +132,7 @@ func TestManyParameters(t *testing.T) {
 		for i := range scalars {
 			l.Args = append(l.Args, backend.Arg{Bits: uint64(-i)})
 		}
-		l.Args = append(l.Args, make([]backend.Arg, buffers/2)...)
+		l.Args = append(l.Args, make([]backend.Arg, nulls)...)
 		r.launch(l)
 		r.expect(scalars, func(i int) int { return -i })
 	}
@@ -145,9 +145,7 @@ func TestManyParameters(t *testing.T) {
 	wantError(t, err, "it takes 300 slices, and the device allows")
 }
 
-// Each thread reads the index of the last lane of its warp.
 func TestWarpSizes(t *testing.T) {
-	const threads = 128
 	best := installed(t, Settings{})
 	c, err := best.claimsOf(best.platform, best.id)
 	must(t, err)
@@ -166,19 +164,17 @@ func TestWarpSizes(t *testing.T) {
 				wantError(t, d.Open(), "cannot have warps of "+name, warpVariable)
 				return
 			}
-			r := newRig(t, d)
+			r, threads := newRig(t, d), 2*size
 			r.launch(r.call(r.load(r.warpProbe(threads))))
-			r.expect(threads, func(i int) int { return i | (size - 1) })
+			r.expect(threads, func(i int) int { return i/size*size + size - 1 - i%size })
 		})
 	}
 }
 
 func (r rig) warpProbe(threads int) backend.Program {
-	return r.program([3]int{threads, 1, 1}, func(b *ir.Builder, out *ir.Value) {
-		i, last := b.Pure(ir.ThreadIndex, ir.U32, 0), ir.Const(ir.U32, uint64(r.device.info.WarpSize-1))
-		got := b.Append(&ir.Instr{Op: ir.Shuffle, Args: []*ir.Value{i, last}}, ir.U32)[0]
-		b.Store(b.Element(out, b.Convert(ir.I64, i), wordBytes), b.Convert(ir.U64, got))
-	})
+	k, err := warpProbe(threads, r.device.info.WarpSize)
+	must(r, err)
+	return backend.Program{IR: k}
 }
 
 func BenchmarkLaunch(b *testing.B) {

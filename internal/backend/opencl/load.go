@@ -3,7 +3,6 @@ package opencl
 import (
 	"fmt"
 	"sync"
-	"unsafe"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/compiler/cfamily"
@@ -29,7 +28,11 @@ type kernel struct {
 }
 
 func (d *device) Load(p backend.Program) (backend.Kernel, error) {
-	k, err := d.load(p.IR)
+	err := d.verifyWarps(p.IR)
+	var k *kernel
+	if err == nil {
+		k, err = d.load(p.IR)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("opencl: loading kernel %s for %s: %w", p.IR.Name, d.info.Name, err)
 	}
@@ -77,36 +80,6 @@ func (k *kernel) instantiate(source cfamily.Source) (err error) {
 		k.block[axis] = uintptr(threads)
 	}
 	defer dylib.GuardSignals()()
-	if k.handle, err = d.compile(source); err != nil {
-		return err
-	}
-	if err = k.checkWarps(); err != nil {
-		d.release(clReleaseKernel, k.handle)
-	}
+	k.handle, err = d.compile(source)
 	return err
-}
-
-// checkWarps asks the driver whether it has honoured the size of sub-group that
-// the kernel requires. Warp operations on any other would give wrong answers.
-func (k *kernel) checkWarps() error {
-	d := k.device
-	if d.subGroupInfo == 0 || !usesWarps(k.ir) {
-		return nil
-	}
-	var size uintptr
-	code := status(dylib.Call(d.subGroupInfo, k.handle, d.id, kernelSubGroupSize, unsafe.Sizeof(k.block), uintptr(unsafe.Pointer(&k.block)),
-		unsafe.Sizeof(size), uintptr(unsafe.Pointer(&size)), 0))
-	if code == success && int(size) != k.ir.WarpSize {
-		return fmt.Errorf("the driver made sub-groups of %d threads where %d were required; set %s=1 to do without them", size, k.ir.WarpSize, warpVariable)
-	}
-	return nil
-}
-
-func usesWarps(k *ir.Kernel) bool {
-	for in := range k.Body.All() {
-		if in.Op == ir.WarpBarrier || in.Op == ir.Shuffle || in.Op == ir.Ballot {
-			return true
-		}
-	}
-	return false
 }

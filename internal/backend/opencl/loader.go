@@ -72,13 +72,13 @@ func failure(f function, code status) error {
 	return &callError{f, code}
 }
 
-func (e *callError) Error() string { return symbols[e.function] + ": " + e.code.String() }
+func (e *callError) Error() string { return symbols[e.function] + ": " + e.code.name() }
 
 func (e *callError) Is(target error) bool {
 	return target == backend.ErrOutOfMemory && (e.code == allocationFailure || e.code == outOfHostMemory)
 }
 
-func (s status) String() string { return cmp.Or(statusNames[s], fmt.Sprintf("error %d", int32(s))) }
+func (s status) name() string { return cmp.Or(statusNames[s], fmt.Sprintf("error %d", int32(s))) }
 
 // prefixed names the backend in an error, which may be nil.
 func prefixed(err error) error {

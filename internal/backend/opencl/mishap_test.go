@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/cache"
 	"github.com/anywarp/anywarp/internal/compiler/cfamily"
+	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/dylib"
 )
 
@@ -60,7 +62,7 @@ func TestRefusedLaunch(t *testing.T) {
 		return 0
 	})
 	r, follower := newRig(t, d), newRig(t, d)
-	l := r.call(r.load(r.warpProbe(128)))
+	l := r.call(r.load(r.program([3]int{128, 1, 1}, func(*ir.Builder, *ir.Value) {})))
 	_, err := r.stream.Launch(l)
 	wantError(t, err, "kernel probe", "room for 64 of this kernel's threads", "not for 128", "smaller blocks")
 	refusal.Store(int32(allocationFailure))
@@ -83,17 +85,17 @@ func TestRefusedLaunch(t *testing.T) {
 }
 
 func TestUnhonouredWarpSize(t *testing.T) {
-	r := newRig(t, installed(t, Settings{}))
-	if r.device.info.WarpSize == 1 {
-		t.Skip("the device has no sub-groups")
+	d := installed(t, Settings{WarpSize: 16})
+	if d.info.WarpSize != 16 {
+		t.Skip("the device has no sub-groups of 16")
 	}
-	probe := r.warpProbe(128)
-	r.device.subGroupInfo = dylib.Callback(func(_, _, _, _, _, _, size, _ uintptr) uintptr {
-		poke(size, 128)
-		return 0
+	d.loader = d.replaced(clCreateProgramWithSource, func(args []uintptr, pass func() uintptr) uintptr {
+		text := unsafe.Slice(**(***byte)(unsafe.Pointer(&args[2])), **(**int)(unsafe.Pointer(&args[3])))
+		copy(text, bytes.Replace(text, []byte("sub_group_size(16)"), []byte("sub_group_size(32)"), 1))
+		return pass()
 	})
-	_, err := r.device.Load(probe)
-	wantError(t, err, "sub-groups of 128 threads", warpVariable+"=1")
+	_, err := d.Load(newRig(t, d).warpProbe(64))
+	wantError(t, err, "not runs of 16 threads", warpVariable+"=1")
 }
 
 func TestBrokenPlatform(t *testing.T) {

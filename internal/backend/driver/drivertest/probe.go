@@ -151,7 +151,7 @@ func Must(t testing.TB, err error) {
 }
 
 // WantError checks that there is an error, and that its text has all the parts.
-func WantError(t *testing.T, err error, parts ...string) {
+func WantError(t testing.TB, err error, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if err == nil || !strings.Contains(err.Error(), part) {
