@@ -12,8 +12,8 @@ import (
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
-// compileHIP compiles a kernel with the real compiler, and returns its complaint.
-func compileHIP(t *testing.T, arch string, kernel func(warpSize int) *ir.Kernel) error {
+// hipCompiler returns the real compiler, if it knows the architecture.
+func hipCompiler(t *testing.T, arch string) (*rtc.Compiler, target.ID) {
 	t.Helper()
 	t.Setenv(cache.DirVariable, "off")
 	id, err := target.Parse(arch)
@@ -23,18 +23,24 @@ func compileHIP(t *testing.T, arch string, kernel func(warpSize int) *ir.Kernel)
 	compiler, err := rtc.Open()
 	toolchain.Missing(t, err)
 	toolchain.Missing(t, compiler.Supports(id))
+	return compiler, id
+}
+
+// compileHIP returns a kernel's code object, or the compiler's complaint.
+func compileHIP(t *testing.T, arch string, kernel func(warpSize int) *ir.Kernel) ([]byte, error) {
+	t.Helper()
+	compiler, id := hipCompiler(t, arch)
 	source, err := cfamily.HIP(kernel(id.WarpSize()))
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = compiler.Compile(source.Text, id)
-	return err
+	return compiler.Compile(source.Text, id)
 }
 
 func TestHIPCompilesEveryOperation(t *testing.T) {
 	for _, arch := range []string{"gfx900", "gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"} {
 		t.Run(arch, func(t *testing.T) {
-			if err := compileHIP(t, arch, func(warpSize int) *ir.Kernel { return everyOperation(t, warpSize) }); err != nil {
+			if _, err := compileHIP(t, arch, func(warpSize int) *ir.Kernel { return everyOperation(t, warpSize) }); err != nil {
 				t.Error(err)
 			}
 		})
@@ -43,7 +49,7 @@ func TestHIPCompilesEveryOperation(t *testing.T) {
 
 func TestHIPRefusesOtherWaves(t *testing.T) {
 	for _, arch := range []string{"gfx90a", "gfx1030"} {
-		err := compileHIP(t, arch, func(warpSize int) *ir.Kernel {
+		_, err := compileHIP(t, arch, func(warpSize int) *ir.Kernel {
 			return build(t, "empty", 32+64-warpSize, func(*ir.Builder, *ir.Value) {})
 		})
 		if err == nil || !strings.Contains(err.Error(), "this kernel is for waves of") {
