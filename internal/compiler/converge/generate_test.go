@@ -3,6 +3,7 @@ package converge_test
 import (
 	"math/rand/v2"
 
+	"github.com/anywarp/anywarp/internal/compiler/converge/convergetest"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/compiler/opt"
 )
@@ -49,7 +50,7 @@ func generate(seed uint64, f failure) (*ir.Kernel, error) {
 	w := k.WarpSize
 	k.Block = [][3]int{{2 * w, 1, 1}, {2 * w, 1, 1}, {w + 9, 1, 1}, {w, 2, 1}, {5, 5, 3}, {7, 1, 1}}[g.IntN(6)]
 	g.setting, g.table, g.results, g.log = g.Param(ir.I64), g.Param(ir.Ptr), g.Param(ir.Ptr), g.Param(ir.Ptr)
-	g.block, g.thread = g.Convert(ir.I64, g.Pure(ir.BlockIndex, ir.U32, 0)), threadNumber(g.Builder, k.Block)
+	g.block, g.thread = g.Convert(ir.I64, g.Pure(ir.BlockIndex, ir.U32, 0)), convergetest.ThreadNumber(g.Builder, k.Block)
 	g.results = g.Element(g.results, g.block, 8*k.Threads())
 	g.shared = g.Append(&ir.Instr{Op: ir.Shared, Imm: 8 * k.Threads()}, ir.Ptr)[0]
 	g.total = g.Append(&ir.Instr{Op: ir.Local, Imm: 8}, ir.Ptr)[0]

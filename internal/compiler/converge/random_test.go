@@ -6,13 +6,17 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"iter"
 	"slices"
 	"testing"
 
 	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/backend/opencl"
 	"github.com/anywarp/anywarp/internal/backend/sim"
 	"github.com/anywarp/anywarp/internal/compiler/converge"
+	"github.com/anywarp/anywarp/internal/compiler/converge/convergetest"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
 var (
@@ -20,41 +24,82 @@ var (
 	programs  = flag.Uint64("programs", 150, "how many random programs to try")
 )
 
+// A program is a random kernel that is valid, and what it does.
+type program struct {
+	seed   uint64
+	kernel *ir.Kernel
+	want   outcome
+}
+
+func validPrograms(t *testing.T, tries uint64) iter.Seq[program] {
+	return func(yield func(program) bool) {
+		for seed := *firstSeed; seed < *firstSeed+tries; seed++ {
+			var variants [3]*ir.Kernel
+			for f := range variants {
+				var err error
+				variants[f], err = generate(seed, failure(f))
+				must(t, err)
+			}
+			// A fault would hide the simulator's word on whether the program is valid.
+			p := program{seed: seed, kernel: variants[fault]}
+			device := simulator(t, p.kernel.WarpSize)
+			p.want = p.run(t, device, variants[logAndGo])
+			if p.want.err == nil && p.run(t, device, variants[carryOn]).err == nil && !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+func (p program) String() string {
+	return fmt.Sprintf("seed %d, with block %v and warps of %d", p.seed, p.kernel.Block, p.kernel.WarpSize)
+}
+
 func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
 	var valid, faulty, voting uint64
-	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
-		var variants [3]*ir.Kernel
-		for f := range variants {
-			var err error
-			variants[f], err = generate(seed, failure(f))
-			must(t, err)
-		}
-		source, setting := variants[fault], int(seed%4)
-		// A fault would hide the simulator's word on whether the program is valid.
-		want := simulate(t, variants[logAndGo], source.Threads(), setting)
-		if want.err != nil || simulate(t, variants[carryOn], source.Threads(), setting).err != nil {
-			continue
-		}
-		for _, o := range everyOptions {
-			k, err := witnessed(source, o)
+	for p := range validPrograms(t, *programs) {
+		for _, o := range convergetest.EveryOptions {
+			if o.WholeWarps != (p.seed%3 == 0) {
+				continue // it matters less than the number of programs
+			}
+			k, err := convergetest.Witnessed(p.kernel, o)
 			if err == nil {
-				err = simulate(t, k, source.Threads(), setting).differsFrom(want)
+				err = p.run(t, simulator(t, k.WarpSize), k).differsFrom(p.want)
 			}
 			if err != nil {
-				t.Fatalf("seed %d with %+v, block %v, warps of %d: %v\n%s\n%s", seed, o, source.Block, source.WarpSize, err, source, converge.Kernel(source, o))
+				t.Fatalf("%s, %+v: %v\n%s\n%s", p, o, err, p.kernel, converge.Kernel(p.kernel, o))
 			}
 		}
 		valid++
-		if len(want.faults) > 0 {
+		if len(p.want.faults) > 0 {
 			faulty++
 		}
-		if converge.Kernel(source, converge.Options{}).SharedBytes > source.SharedBytes {
+		if converge.Kernel(p.kernel, converge.Options{}).SharedBytes > p.kernel.SharedBytes {
 			voting++
 		}
 	}
 	t.Logf("%d of %d programs were valid; of those, %d faulted and %d needed votes", valid, *programs, faulty, voting)
 	if *programs >= 100 && min(valid/5, faulty, voting) < *programs/20 {
 		t.Error("too few to prove much")
+	}
+}
+
+// PoCL is the runtime that forgives least, and it compiles slowly.
+func TestRandomProgramsOnOpenCL(t *testing.T) {
+	devices := map[int]backend.Device{}
+	for _, warpSize := range []int{32, 64} {
+		found, err := opencl.DevicesWith(opencl.Settings{WarpSize: warpSize})
+		if len(found) == 0 || found[0].Info().WarpSize != warpSize {
+			toolchain.Missing(t, errors.Join(err, fmt.Errorf("no OpenCL device has warps of %d; point ANYWARP_SDK at PoCL 7 or newer", warpSize)))
+		}
+		devices[warpSize] = found[0]
+		must(t, found[0].Open())
+	}
+	for p := range validPrograms(t, *programs/25) {
+		t.Log(p) // in case it hangs
+		if err := p.run(t, devices[p.kernel.WarpSize], p.kernel).differsFrom(p.want); err != nil {
+			t.Errorf("%s: %v", p, err)
+		}
 	}
 }
 
@@ -77,35 +122,17 @@ func (got outcome) differsFrom(want outcome) error {
 	return nil
 }
 
-func simulate(t *testing.T, k *ir.Kernel, threads, setting int) outcome {
+// run launches the program in one of its forms.
+func (p program) run(t *testing.T, device backend.Device, k *ir.Kernel) outcome {
 	t.Helper()
-	device := simulator(t, k.WarpSize)
-	stream, err := device.NewStream()
-	must(t, err)
-	args := []backend.Arg{{Bits: uint64(setting)}}
-	contents := [][]byte{make([]byte, 8*tableSize), make([]byte, 8*blocks*threads), make([]byte, 8*blocks*threads*logWords)}
+	threads, setting := p.kernel.Threads(), int(p.seed%4)
+	table, results, log := make([]byte, 8*tableSize), make([]byte, 8*blocks*threads), make([]byte, 8*blocks*threads*logWords)
 	for i := range tableSize {
-		contents[0][8*i] = byte(3*i + setting)
+		table[8*i] = byte(3*i + setting)
 	}
-	for _, content := range contents {
-		memory, err := device.Alloc(len(content))
-		must(t, err)
-		defer func() { must(t, memory.Free()) }()
-		span := backend.Span{Memory: memory, Size: len(content)}
-		must(t, stream.Write(span, content))
-		args = append(args, backend.Arg{Span: span})
-	}
-	loaded, err := device.Load(backend.Program{IR: k})
-	must(t, err)
-	report, err := stream.Launch(&backend.Launch{Kernel: loaded, Grid: [3]int{blocks, 1, 1}, Args: args})
-	must(t, err)
-	for i, content := range contents {
-		must(t, stream.Read(content, args[1+i].Span))
-	}
-	must(t, errors.Join(stream.Wait(), stream.Close()))
-
-	o := outcome{results: contents[1], err: report()}
-	for entry := range slices.Chunk(contents[2], 8*logWords) {
+	args := []backend.Arg{{Bits: uint64(setting)}, {}, {}, {}}
+	o := outcome{results: results, err: launch(t, device, k, blocks, args, map[int][]byte{1: table, 2: results, 3: log})}
+	for entry := range slices.Chunk(log, 8*logWords) {
 		word := func(i int) int64 { return int64(binary.LittleEndian.Uint64(entry[8*i:])) }
 		if word(0) != 0 {
 			logged := ir.Kernel{Func: k.Func, Sites: []ir.Site{{Pos: ir.Pos{File: "random", Line: int(word(0))}}}}
@@ -113,6 +140,33 @@ func simulate(t *testing.T, k *ir.Kernel, threads, setting int) outcome {
 		}
 	}
 	return o
+}
+
+// launch runs a kernel, and returns its fault. The arguments
+// that arrays numbers point to their bytes.
+func launch(t *testing.T, device backend.Device, k *ir.Kernel, blocks int, args []backend.Arg, arrays map[int][]byte) error {
+	t.Helper()
+	stream, err := device.NewStream()
+	must(t, err)
+	for i, array := range arrays {
+		memory, err := device.Alloc(len(array))
+		must(t, err)
+		defer func() { must(t, memory.Free()) }()
+		args[i].Span = backend.Span{Memory: memory, Size: len(array)}
+		must(t, stream.Write(args[i].Span, array))
+	}
+	loaded, err := device.Load(backend.Program{IR: k})
+	must(t, err)
+	report, err := stream.Launch(&backend.Launch{Kernel: loaded, Grid: [3]int{blocks, 1, 1}, Args: args})
+	must(t, err)
+	for i, array := range arrays {
+		must(t, stream.Read(array, args[i].Span))
+	}
+	must(t, errors.Join(stream.Wait(), stream.Close()))
+	if report == nil {
+		return nil
+	}
+	return report()
 }
 
 func simulator(t *testing.T, warpSize int) backend.Device {

@@ -1,4 +1,5 @@
-package converge_test
+// Package convergetest checks the promise of package converge.
+package convergetest
 
 import (
 	"errors"
@@ -9,9 +10,11 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/opt"
 )
 
-var everyOptions = []converge.Options{{}, {WarpsAlone: true}, {WholeWarps: true}, {WarpsAlone: true, WholeWarps: true}}
+// EveryOptions holds each combination of options.
+var EveryOptions = []converge.Options{{}, {WarpsAlone: true}, {WholeWarps: true}, {WarpsAlone: true, WholeWarps: true}}
 
-func count(instrs []*ir.Instr, ops ...ir.Op) (n int) {
+// Count returns how many of the instructions, and of those in them, have one of the ops.
+func Count(instrs []*ir.Instr, ops ...ir.Op) (n int) {
 	for in := range (&ir.Region{Instrs: instrs}).All() {
 		if slices.Contains(ops, in.Op) {
 			n++
@@ -20,10 +23,10 @@ func count(instrs []*ir.Instr, ops ...ir.Op) (n int) {
 	return n
 }
 
-// witnessed converges a kernel. The simulator does not wait for threads that
+// Witnessed converges a kernel. The simulator does not wait for threads that
 // have gone, so the result also proves that none did: each thread keeps a digest
 // of the operations that it reaches, and faults if its neighbours' differ.
-func witnessed(source *ir.Kernel, o converge.Options) (*ir.Kernel, error) {
+func Witnessed(source *ir.Kernel, o converge.Options) (*ir.Kernel, error) {
 	before := source.String()
 	k := new(*converge.Kernel(source, o))
 	if source.String() != before {
@@ -33,13 +36,13 @@ func witnessed(source *ir.Kernel, o converge.Options) (*ir.Kernel, error) {
 		return nil, err
 	}
 	end := len(k.Body.Instrs)
-	for end > 0 && count(k.Body.Instrs[end-1:end], ir.Barrier, ir.WarpBarrier, ir.Shuffle, ir.Ballot) == 0 {
+	for end > 0 && Count(k.Body.Instrs[end-1:end], ir.Barrier, ir.WarpBarrier, ir.Shuffle, ir.Ballot) == 0 {
 		end--
 	}
 	switch {
 	case end == 0:
 		return k, nil
-	case count(k.Body.Instrs[:end], ir.Return, ir.Check) > 0:
+	case Count(k.Body.Instrs[:end], ir.Return, ir.Check) > 0:
 		return nil, errors.New("a thread can leave before the last collective operation")
 	case o.WholeWarps && (k.Block[0] != k.Threads() || k.Threads()%k.WarpSize != 0):
 		return nil, errors.New("the block is not a row of whole warps")
@@ -72,7 +75,7 @@ func witnessed(source *ir.Kernel, o converge.Options) (*ir.Kernel, error) {
 
 // compareWithin faults unless each group of threads agrees on a value.
 func compareWithin(k *ir.Kernel, b *ir.Builder, group int, v *ir.Value) {
-	thread := threadNumber(b, k.Block)
+	thread := ThreadNumber(b, k.Block)
 	board := b.Append(&ir.Instr{Op: ir.Shared, Imm: 8 * k.Threads()}, ir.Ptr)[0]
 	b.Append(&ir.Instr{Op: ir.Store, Space: ir.SharedSpace, Args: []*ir.Value{b.Element(board, thread, 8), v}})
 	b.Append(&ir.Instr{Op: ir.Barrier})
@@ -83,7 +86,8 @@ func compareWithin(k *ir.Kernel, b *ir.Builder, group int, v *ir.Value) {
 	k.Sites = append(slices.Clip(k.Sites), site)
 }
 
-func threadNumber(b *ir.Builder, shape [3]int) *ir.Value {
+// ThreadNumber returns the thread's number within its block, as an I64.
+func ThreadNumber(b *ir.Builder, shape [3]int) *ir.Value {
 	number := ir.Int(0)
 	for axis, size := range slices.Backward(shape[:]) {
 		if size > 1 {
