@@ -25,12 +25,15 @@ func (l *lowerer) expr(e ast.Expr) value {
 		return l.selector(e)
 	case *ast.IndexExpr:
 		return l.index(e)
+	case *ast.StarExpr:
+		return l.dereference(l.eval(e.X))
+	}
+	defer l.seek(nil)() // nothing else names a place
+	switch e := e.(type) {
 	case *ast.IndexListExpr:
 		return l.expr(e.X) // the name carries the type arguments
 	case *ast.SliceExpr:
 		return l.slice(e)
-	case *ast.StarExpr:
-		return l.dereference(l.eval(e.X))
 	case *ast.UnaryExpr:
 		return l.unary(e)
 	case *ast.BinaryExpr:
@@ -49,7 +52,10 @@ func (l *lowerer) expr(e ast.Expr) value {
 }
 
 // eval lowers an expression, and loads its value.
-func (l *lowerer) eval(e ast.Expr) value { return l.load(l.expr(e)) }
+func (l *lowerer) eval(e ast.Expr) value {
+	defer l.seek(nil)()
+	return l.load(l.expr(e))
+}
 
 // evalAs is eval for an expression that is assigned to a t.
 func (l *lowerer) evalAs(t types.Type, e ast.Expr) value {

@@ -64,10 +64,13 @@ func refreshSession() {
 	}
 }
 
-// Preload type-checks all registered source, which is most of the cost of a
+// Preload type-checks all but rare source, which is most of the cost of a
 // program's first kernel. Errors wait for a kernel to reach them.
 func Preload() {
 	for _, set := range source.Sets() {
+		if set.Rare {
+			continue
+		}
 		mu.Lock()
 		refreshSession()
 		_, _ = current.Import(set.Path)
@@ -208,6 +211,7 @@ type lowerer struct {
 	reached    map[ast.Node]bool
 	usedTables map[*types.Var]ir.Pos
 	leafCache  map[types.Type][]leaf
+	sought     *destination   // while following the fields, indexes and pointers that lead to it
 	expanding  []*types.Named // the local types that substitute is inside
 }
 
@@ -240,5 +244,13 @@ func (l *lowerer) refuse(what, hint string) { l.fail("kernels cannot use %s; %s"
 
 // check guards an operation that would make Go panic.
 func (l *lowerer) check(hazard ir.Hazard, ok, x, y *ir.Value) {
-	l.b.Check(&ir.Site{Hazard: hazard, Pos: l.b.Pos, Trusted: l.trusted}, ok, x, y)
+	site := &ir.Site{Hazard: hazard, Pos: l.b.Pos, Trusted: l.trusted}
+	if l.sought != nil {
+		l.sought.checks = append(l.sought.checks, func() {
+			l.b.Pos = site.Pos
+			l.b.Check(site, ok, x, y)
+		})
+		return
+	}
+	l.b.Check(site, ok, x, y)
 }

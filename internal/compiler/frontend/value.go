@@ -84,6 +84,9 @@ func (l *lowerer) load(v value) value {
 	if v.addr == nil {
 		return v
 	}
+	if l.sought != nil {
+		l.sought.check() // v is a pointer or a slice on the way there
+	}
 	loaded := value{typ: v.typ}
 	for _, f := range l.leavesOf(v.typ) {
 		loaded.leaves = append(loaded.leaves, l.b.Load(f.typ, l.b.Offset(v.addr, f.offset)))

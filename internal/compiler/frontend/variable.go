@@ -68,10 +68,11 @@ func (l *lowerer) assignment(s *ast.AssignStmt) {
 		return
 	}
 	op := s.Tok - token.ADD_ASSIGN + token.ADD
-	place := l.expr(s.Lhs[0])
+	to := l.destinationOf(s.Lhs[0])
 	operand := l.rightTerm(op, s.Rhs[0])
+	to.check()
 	l.at(s.TokPos)
-	l.store(place, l.arithmetic(op, term{value: l.load(place)}, operand))
+	l.store(to.place, l.arithmetic(op, term{value: l.load(to.place)}, operand))
 }
 
 func (l *lowerer) increment(s *ast.IncDecStmt) {
@@ -87,7 +88,7 @@ func (l *lowerer) increment(s *ast.IncDecStmt) {
 // assign finds every place, then evaluates every value, and only then writes.
 // A target may also be blank, or a variable that it declares.
 func (l *lowerer) assign(targets []ast.Expr, evaluate func(want []types.Type) []value) {
-	places, want := make([]value, len(targets)), make([]types.Type, len(targets))
+	places, want := make([]destination, len(targets)), make([]types.Type, len(targets))
 	for i, target := range targets {
 		switch {
 		case isBlank(target):
@@ -96,16 +97,17 @@ func (l *lowerer) assign(targets []ast.Expr, evaluate func(want []types.Type) []
 				want[i] = l.substitute(t, l.typeArgs) // otherwise the value will name the cause
 			}
 		default:
-			places[i] = l.expr(target)
-			want[i] = places[i].typ
+			places[i] = l.destinationOf(target)
+			want[i] = places[i].place.typ
 		}
 	}
 	values := evaluate(want)
 	for i, target := range targets {
 		switch {
 		case isBlank(target):
-		case places[i].addr != nil:
-			l.store(places[i], values[i])
+		case places[i].place.addr != nil:
+			places[i].check()
+			l.store(places[i].place, values[i])
 		default:
 			l.at(target.Pos())
 			l.declare(l.declaredBy(target), values[i])

@@ -50,6 +50,7 @@ func Checks() []check.Check {
 		agree("order", evaluationOrder, smallPairs),
 		agree("pitfalls", pitfalls, smallPairs),
 
+		{Name: "faulty-destinations", Run: destinationsFaultLast},
 		{Name: "arguments", Run: argumentsArriveWhole},
 		{Name: "element-layouts", Run: elementsHaveGoLayout},
 	}, mathChecks()...)
