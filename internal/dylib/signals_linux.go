@@ -16,7 +16,8 @@ import (
 // goroutine from a panic into the end of the process. Guards may overlap.
 //
 // Nothing can stop a library from installing a handler, and the call that does
-// so may last for seconds. So handlers are put back every millisecond meanwhile.
+// so may last for seconds. So handlers are put back every millisecond meanwhile,
+// and only a fault within that millisecond still meets the library's.
 func GuardSignals() (release func()) {
 	// LLVM also replaces the stack on which its caller's thread takes signals.
 	runtime.LockOSThread()
@@ -102,7 +103,11 @@ func (g *signalGuard) setByProgram(signal int, a signalAction) bool {
 // library's differ.
 type (
 	signalAction struct{ handler, flags, restorer, mask uint64 }
-	signalStack  [3]uint64
+	signalStack  struct {
+		start uintptr
+		flags int32
+		size  uintptr
+	}
 )
 
 // Neither call fails, given a valid signal and a stack that the kernel gave.

@@ -57,7 +57,7 @@ func TestGuardRestoresTheStack(t *testing.T) {
 	room := make([]byte, 1<<20)
 	sigaltstack(nil, &before)
 	release := GuardSignals()
-	sigaltstack(&signalStack{uint64(uintptr(unsafe.Pointer(&room[0]))), 0, uint64(len(room))}, nil)
+	sigaltstack(&signalStack{uintptr(unsafe.Pointer(&room[0])), 0, uintptr(len(room))}, nil)
 	sigaltstack(nil, &during)
 	release()
 	sigaltstack(nil, &after)

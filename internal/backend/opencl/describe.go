@@ -102,6 +102,7 @@ func (c *claims) abilities(warp int) cfamily.OpenCLDevice {
 		ExactDivide:   c.floats&exactDivide != 0,
 		Atomics64:     c.has("cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"),
 		InlinePTX:     c.platform == "NVIDIA CUDA",
+		SkipHeaders:   c.isPoCL() && strings.HasPrefix(c.driver, "7."),
 		ConstantBytes: int(c.constant),
 	}
 	// From OpenCL 3.0 on, a device takes OpenCL C 3.0 whatever it gives as its language.

@@ -110,8 +110,8 @@ func (l *launch) enqueue(queue uintptr) error {
 	return nil
 }
 
-// explainRefusal looks up the kernel's largest work-group only now, because
-// NVIDIA's driver launches larger ones than it states.
+// explainRefusal looks up the kernel's largest work-group only now, because a
+// driver may launch larger ones than it states.
 func (k *kernel) explainRefusal(err error) error {
 	code, threads := statusOf(err), k.block[0]*k.block[1]*k.block[2]
 	most := scalar[uintptr](k.device.query(clGetKernelWorkGroupInfo, k.handle, k.device.id), kernelWorkGroupSize)

@@ -31,8 +31,8 @@ func (d *device) Alloc(bytes int) (backend.Memory, error) {
 // allocate returns a buffer that really has its memory. A driver may put off
 // finding any until the first use, when it is too late to make room.
 //
-// It is left to the driver to enforce its limit on one buffer. NVIDIA's states a
-// quarter of the device, and grants more.
+// It is left to the driver to enforce its limit on one buffer, since one that
+// states a quarter of the device, as NVIDIA's does, may grant more.
 func (d *device) allocate(bytes int) (uintptr, error) {
 	if int64(bytes) > d.info.Memory {
 		return 0, backend.ErrOutOfMemory
