@@ -119,7 +119,7 @@ func (f *buildFlags) gather(args []string, status *status) ([]portable.Kernel, e
 	}
 	if patterns != nil {
 		status.say("reading %s", strings.Join(patterns, " "))
-		found, err := scan.Packages("", patterns, f.tags)
+		found, err := scan.Packages(patterns, f.tags, f.dir)
 		if err != nil {
 			return nil, err
 		}

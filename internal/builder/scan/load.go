@@ -2,6 +2,8 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"go/build"
@@ -20,9 +22,9 @@ import (
 
 // load type-checks the packages that may use kernels, among those named and all
 // that they import. It also returns the module that Anywarp comes from.
-func load(dir string, flags, patterns []string) ([]*packages.Package, *packages.Module, error) {
+func load(flags, patterns []string) ([]*packages.Package, *packages.Module, error) {
 	const outline = packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedModule
-	roots, err := loadAll(&packages.Config{Dir: dir, BuildFlags: flags, Mode: outline | packages.NeedDeps}, patterns)
+	roots, err := loadAll(&packages.Config{BuildFlags: flags, Mode: outline | packages.NeedDeps}, patterns)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,7 +49,7 @@ func load(dir string, flags, patterns []string) ([]*packages.Package, *packages.
 	if paths == nil {
 		return nil, nil, fmt.Errorf("nothing in %s imports Anywarp's package kernel or array", strings.Join(patterns, " "))
 	}
-	users, err := loadAll(&packages.Config{Dir: dir, BuildFlags: flags, Mode: outline | packages.LoadSyntax | packages.NeedEmbedFiles}, paths)
+	users, err := loadAll(&packages.Config{BuildFlags: flags, Mode: outline | packages.LoadSyntax | packages.NeedEmbedFiles}, paths)
 	return users, anywarp, err
 }
 
@@ -68,11 +70,30 @@ func loadAll(config *packages.Config, patterns []string) ([]*packages.Package, e
 	return loaded, errors.Join(problems...)
 }
 
+// pretendFilled returns flags under which the go command sees a file in dir, if
+// it has none. A program that embeds its build could otherwise never get its first.
+func pretendFilled(dir string) (flags []string, discard func(), err error) {
+	entries, _ := os.ReadDir(dir)
+	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }) {
+		return nil, func() {}, nil
+	}
+	overlay, err := os.CreateTemp("", "anywarp-overlay-*.json")
+	if err != nil {
+		return nil, nil, err
+	}
+	discard = func() { _ = os.Remove(overlay.Name()) } // the system clears what is left
+	replace := map[string]string{filepath.Join(dir, "placeholder"): overlay.Name()}
+	if err := cmp.Or(json.NewEncoder(overlay).Encode(map[string]any{"Replace": replace}), overlay.Close()); err != nil {
+		discard()
+		return nil, nil, err
+	}
+	return []string{"-overlay=" + overlay.Name()}, discard, nil
+}
+
 // deviceContext returns the constraints that the program's own kernel compiler will apply.
-func deviceContext(dir string, flags []string) (*build.Context, error) {
+func deviceContext(flags []string) (*build.Context, error) {
 	const fields = `{{with context}}{{.GOOS}};{{.GOARCH}};{{.CgoEnabled}};{{join .BuildTags ","}};{{join .ToolTags ","}};{{join .ReleaseTags ","}}{{end}}`
 	list := exec.Command("go", slices.Concat([]string{"list", "-f", fields}, flags, []string{"unsafe"})...)
-	list.Dir = dir
 	output, err := list.Output()
 	values := strings.Split(string(bytes.TrimSpace(output)), ";")
 	if err != nil || len(values) != 6 {

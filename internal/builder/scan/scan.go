@@ -48,19 +48,24 @@ type scanner struct {
 	launched map[*ssa.CallCommon]bool // calls of kernel.New
 }
 
-// Packages scans the packages that patterns name from dir, and those that they
-// import. It registers their device code with this process.
-func Packages(dir string, patterns []string, tags string) (*Result, error) {
-	var flags []string
-	if tags != "" {
-		flags = []string{"-tags=" + tags}
+// Packages scans the packages that patterns name, and those that they import.
+// It registers their device code with this process. They may embed the folder
+// output, which need not exist yet.
+func Packages(patterns []string, tags, output string) (*Result, error) {
+	flags, discard, err := pretendFilled(output)
+	if err != nil {
+		return nil, err
 	}
-	users, anywarp, err := load(dir, flags, patterns)
+	defer discard()
+	if tags != "" {
+		flags = append(flags, "-tags="+tags)
+	}
+	users, anywarp, err := load(flags, patterns)
 	if err != nil {
 		return nil, err
 	}
 	functions := functionsOf(users)
-	if err := registerAll(dir, flags, users, functions); err != nil {
+	if err := registerAll(flags, users, functions); err != nil {
 		return nil, err
 	}
 	s := &scanner{
@@ -98,8 +103,8 @@ func callsOf(functions []*ssa.Function, callee string) (calls []ssa.CallInstruct
 	return calls
 }
 
-func registerAll(dir string, flags []string, users []*packages.Package, functions []*ssa.Function) error {
-	context, err := deviceContext(dir, flags)
+func registerAll(flags []string, users []*packages.Package, functions []*ssa.Function) error {
+	context, err := deviceContext(flags)
 	if err != nil {
 		return err
 	}

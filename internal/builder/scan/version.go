@@ -27,7 +27,7 @@ func compareVersions(theirs *packages.Module) string {
 		return ""
 	}
 	return fmt.Sprintf("the packages use Anywarp %s, and this command is %s, so its kernels may be stale for them; "+
-		"run their own version with: go run %s/cmd/anywarp", cmp.Or(theirs.Version, "from "+theirs.Dir), ours, modulePath)
+		"for their own version, run go get -tool %s/cmd/anywarp, and then go tool anywarp", cmp.Or(theirs.Version, "from "+theirs.Dir), ours, modulePath)
 }
 
 func ownVersion() string {

@@ -1,0 +1,5 @@
+//go:build !tagged
+
+package library
+
+const factor = 3

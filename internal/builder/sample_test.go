@@ -1,0 +1,89 @@
+package builder
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/anywarp/anywarp/internal/backend/hip/rtc"
+	"github.com/anywarp/anywarp/internal/cache"
+	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/portable"
+	"github.com/anywarp/anywarp/internal/sdk"
+	"github.com/anywarp/anywarp/internal/target"
+	"github.com/anywarp/anywarp/internal/toolchain"
+)
+
+// isKernel takes for a kernel any exported function that has a kernel's signature.
+func isKernel(f *ast.FuncDecl) bool {
+	params := f.Type.Params.List
+	return f.Name.IsExported() && f.Recv == nil && f.Type.Results == nil && len(params) > 0 && types.ExprString(params[0].Type) == "simt.Thread"
+}
+
+func TestSampleCoversEveryKernelFunction(t *testing.T) {
+	sample, err := Sample()
+	check.OK(t, err)
+	declared := map[string]string{}
+	check.OK(t, filepath.WalkDir("../kernels", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+		check.OK(t, err)
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && isKernel(f) {
+				if other := declared[f.Name.Name]; other != "" {
+					t.Errorf("%s and %s both have a kernel %s, so reports cannot tell them apart; rename one", other, name, f.Name)
+				}
+				declared[f.Name.Name] = name
+			}
+		}
+		return nil
+	}))
+	for name, file := range declared {
+		if !slices.ContainsFunc(sample, func(k portable.Kernel) bool { return k.Name == name }) {
+			t.Errorf("no line of Sample uses %s, in %s", name, file)
+		}
+	}
+	for _, k := range sample {
+		if declared[k.Name] == "" {
+			t.Errorf("the kernel %s was not found among the declarations", k.Name)
+		}
+	}
+}
+
+func TestSampleCompilesForEveryTarget(t *testing.T) {
+	t.Setenv(cache.DirVariable, "off")
+	sample, err := Sample()
+	check.OK(t, err)
+	_, noROCm := rtc.Open()
+	_, noPTXAS := sdk.Program(sdk.PTXAssembler)
+	for list, missing := range map[string]error{"gfx900,gfx906,gfx90a,gfx942,gfx1100,gfx1201": noROCm, "sm_75,sm_90,sm_120": noPTXAS} {
+		t.Run(list, func(t *testing.T) {
+			toolchain.Missing(t, missing)
+			dir := t.TempDir()
+			products, err := build(t, list, dir, sample...)
+			check.OK(t, err)
+			if want := len(sample) * (1 + strings.Count(list, ",")); len(products) != want {
+				t.Errorf("%d products, want %d", len(products), want)
+			}
+			for _, p := range products {
+				if p.Usage == nil || p.Usage.Registers == 0 || p.Usage.SpillBytes > 0 {
+					t.Errorf("%s for %s uses %+v; want some registers, and no spills", p.File, p.Target, p.Usage)
+				}
+				code, err := os.ReadFile(filepath.Join(dir, p.Target.String(), p.File))
+				check.OK(t, err)
+				if start := map[target.Vendor]string{target.AMD: "\x7fELF", target.NVIDIA: ".version"}[p.Target.Vendor()]; !strings.HasPrefix(string(code), start) {
+					t.Errorf("%s for %s does not start with %q", p.File, p.Target, start)
+				}
+			}
+		})
+	}
+}
