@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/backend/worker"

@@ -101,6 +101,9 @@ func (o *openCL) preamble() string {
 	for _, extension := range extensions {
 		text += "#pragma OPENCL EXTENSION " + extension + " : enable\n"
 	}
+	if o.SkipHeaders {
+		text += "\n" + o.builtins()
+	}
 	return text
 }
 

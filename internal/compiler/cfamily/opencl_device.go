@@ -18,6 +18,9 @@ type OpenCLDevice struct {
 	Atomics64   bool // both cl_khr_int64_base_atomics and cl_khr_int64_extended_atomics
 	// InlinePTX marks NVIDIA's compiler, whose own fences cover only a work-group.
 	InlinePTX bool
+	// SkipHeaders makes PoCL build several times faster. It relies on how PoCL's
+	// headers are laid out, so it is for releases that it is known to work with.
+	SkipHeaders bool
 	// ConstantBytes is CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, which limits a
 	// kernel's tables. Every device has 64 KiB.
 	ConstantBytes int
@@ -45,6 +48,9 @@ func (d OpenCLDevice) Options() string {
 	}
 	if d.ExactDivide {
 		options += " -cl-fp32-correctly-rounded-divide-sqrt"
+	}
+	if d.SkipHeaders {
+		options += skipHeaders
 	}
 	return options
 }
