@@ -62,8 +62,9 @@ func newDevice(i *install.Install, d *driver.Driver, ordinal int) (*device, erro
 // figures are what we read from a device, or else where to read each.
 type figures struct{ warpSize, units, unitThreads, sharedBytes, integrated int }
 
-func (where figures) read(at func(int) int) figures {
-	return figures{at(where.warpSize), at(where.units), at(where.unitThreads), at(where.sharedBytes), at(where.integrated)}
+// read returns what is at each of the places in f.
+func (f figures) read(at func(int) int) figures {
+	return figures{at(f.warpSize), at(f.units), at(f.unitThreads), at(f.sharedBytes), at(f.integrated)}
 }
 
 // plausible is narrow enough that numbers read from the wrong places fail it.

@@ -104,6 +104,9 @@ func (c *Compiler) Compile(text string, id target.ID) ([]byte, error) {
 	}
 	code, err := c.compile(text, options)
 	if err != nil {
+		if c.install.DTK && os.Getenv("ROCM_PATH") == "" {
+			err = fmt.Errorf("%w\nDTK finds its device libraries through ROCM_PATH, which is not set: source its env.sh", err)
+		}
 		return nil, fmt.Errorf("hip: %s failed to compile for %s: %w", c.install, id, err)
 	}
 	c.cache.Put(key, code)

@@ -59,6 +59,10 @@ func TestDTK(t *testing.T) {
 	c, err = load(i, store)
 	must(t, err)
 	wantCode("a", "gfx936", "a 9")
+
+	t.Setenv("ROCM_PATH", "")
+	_, err = c.Compile("nonsense", parse(t, "gfx936"))
+	wantError(t, err, "failed to compile for gfx936: refused", "source its env.sh")
 }
 
 func TestROCmNeedsItsOwnComgr(t *testing.T) {

@@ -9,7 +9,7 @@
 typedef int hiprtcResult;
 typedef void *hiprtcProgram;
 
-enum { OK, BAD_OPTION = 5, SIZE = 256 };
+enum { OK, REFUSED = 6, SIZE = 256 };
 
 const char *hiprtcGetErrorString(hiprtcResult code) { return "refused"; }
 
@@ -21,7 +21,7 @@ hiprtcResult hiprtcCreateProgram(hiprtcProgram *p, const char *text, const char 
 
 hiprtcResult hiprtcCompileProgram(hiprtcProgram p, int count, const char **options) {
 	if (!strstr(options[count - 1], "--gpu-architecture=gfx936") && !strstr(options[count - 1], KNOWN)) abort();
-	return strcmp(options[0], "--hiprtc-no-builtin-header") ? OK : BAD_OPTION;
+	return strcmp(options[0], "--hiprtc-no-builtin-header") && !strstr(p, "nonsense") ? OK : REFUSED;
 }
 
 hiprtcResult hiprtcDestroyProgram(hiprtcProgram *p) { free(*p); return OK; }
