@@ -8,163 +8,89 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 )
 
-// A machine runs one launch: blocks in order, and within a block each thread
-// until it must wait for others.
+// A machine runs one launch.
 type machine struct {
 	*program
-	warpSize int
-	grid     [3]int
-	args     []backend.Arg
+	device
+	schedule
+	grid [3]int
+	args []backend.Arg
 
-	memory [][]byte // by the number in a pointer; each thread has its own locals
-	block  [3]int
-	spare  []*thread // finished, so that a kernel that never waits needs only one
-	moving []uint64
-	fault  *ir.Fault
+	regions                 []region // by the number in a pointer
+	localBytes, sharedBytes int
+	spare                   []*frame // so that a kernel whose threads never wait needs only one
+	moving                  []uint64
+
+	// owners holds, for each moment so far, the serial number of its block.
+	owners []int
+	// changes counts all that a spinning thread could be waiting for.
+	changes uint64
+
+	fault *ir.Fault
+	// Either of these lets a later finding replace the fault with a better one.
+	failedCheck   *failedCheck
+	unwrittenRead stamp
 }
 
-type thread struct {
-	index     int
-	pc        int
+// A frame is the part of a thread that it needs only once it has started.
+type frame struct {
 	registers []uint64
-	memory    [][]byte
-	waiting   *step
+	local     []byte
+	laps      []lap // for each loop
+	doubts    *doubts
+}
+
+func newMachine(d device, l *backend.Launch) *machine {
+	m := &machine{program: l.Kernel.(*program), device: d, grid: l.Grid, args: slices.Clone(l.Args), owners: []int{-1}}
+	m.schedule = newSchedule(d.seed, l.Grid[0]*l.Grid[1]*l.Grid[2])
+	return m
 }
 
 func (m *machine) run() error {
 	m.bindMemory()
-	threads := make([]*thread, m.kernel.Threads())
-	for block := range m.grid[0] * m.grid[1] * m.grid[2] {
-		m.block = position(block, m.grid)
-		m.runBlock(threads)
-	}
+	m.runGrid()
 	if m.fault != nil {
 		return m.fault
 	}
 	return nil
 }
 
-func position(flat int, size [3]int) [3]int {
-	return [3]int{flat % size[0], flat / size[0] % size[1], flat / size[0] / size[1]}
-}
-
-// runBlock leaves nil in the place of each thread as it finishes.
-func (m *machine) runBlock(threads []*thread) {
-	m.spoilShared()
-	for i := range threads {
-		threads[i] = m.start(i)
-		m.resume(threads[i : i+1])
-	}
-	for {
-		progress := false
-		for warp := range slices.Chunk(threads, m.warpSize) {
-			for s := meeting(warp); s != nil && s.op != ir.Barrier; s = meeting(warp) {
-				m.exchange(s, warp)
-				m.resume(warp)
-				progress = true
-			}
-		}
-		if s := meeting(threads); s != nil && s.op == ir.Barrier {
-			m.resume(threads)
-		} else if !progress {
-			m.reportStuck(threads)
-			return
-		}
-	}
-}
-
-func (m *machine) start(index int) *thread {
+func (m *machine) newFrame() *frame {
 	if n := len(m.spare) - 1; n >= 0 {
-		t := m.spare[n]
-		m.spare, t.index, t.pc = m.spare[:n], index, 0
-		return t
+		f := m.spare[n]
+		m.spare, f.doubts = m.spare[:n], nil
+		return f
 	}
-	t := &thread{index: index, registers: slices.Clone(m.registers), memory: m.threadMemory()}
+	f := &frame{registers: slices.Clone(m.registers), local: spoil(make([]byte, m.localBytes)), laps: make([]lap, m.loops)}
 	for i, param := range m.kernel.Body.Params {
-		t.registers[m.params[i]] = param.Type.Canonical(m.args[i].Bits)
+		f.registers[m.params[i]] = param.Type.Canonical(m.args[i].Bits)
 		if param.Type == ir.Ptr {
-			t.registers[m.params[i]] = pointerTo(i, m.args[i].Offset)
+			f.registers[m.params[i]] = pointerTo(i, m.args[i].Offset)
 		}
 	}
-	return t
+	return f
 }
 
-func (m *machine) resume(threads []*thread) {
-	for i, t := range threads {
-		if t == nil {
-			continue
-		}
-		if t.waiting = m.execute(t); t.waiting == nil {
-			threads[i], m.spare = nil, append(m.spare, t)
-		}
-	}
-}
+// An outcome tells why a thread stopped running.
+type outcome uint8
 
-// meeting returns the step at which all unfinished threads wait, if there is one.
-func meeting(threads []*thread) *step {
-	var s *step
-	for _, t := range threads {
-		switch {
-		case t == nil:
-		case s == nil:
-			s = t.waiting
-		case s != t.waiting:
-			return nil
-		}
-	}
-	return s
-}
+const (
+	preempted outcome = iota
+	waits
+	finished // or faulted
+)
 
-// exchange carries out a warp operation.
-func (m *machine) exchange(s *step, warp []*thread) {
-	var votes uint64
-	for lane, t := range warp {
-		if t != nil && s.op == ir.Ballot {
-			votes |= t.registers[s.x] << lane
-		}
+func (m *machine) execute(t *thread) outcome {
+	if t.frame == nil {
+		t.frame = m.newFrame()
 	}
-	for _, t := range warp {
-		switch {
-		case t == nil, s.op == ir.WarpBarrier:
-		case s.op == ir.Ballot:
-			t.registers[s.out] = votes
-		default:
-			t.registers[s.out] = ir.U32.Canonical(undefined)
-			if source := t.registers[s.y]; source < uint64(len(warp)) && warp[source] != nil {
-				t.registers[s.out] = warp[source].registers[s.x]
-			}
-		}
-	}
-}
-
-func (m *machine) reportStuck(threads []*thread) {
-	var first *thread
-	for _, t := range threads {
-		switch {
-		case t == nil:
-		case first == nil:
-			first = t
-		case t.waiting != first.waiting:
-			m.fail(first.waiting, "thread %d waits at this %s, and thread %d at another %s at %s; all must reach the same one",
-				first.index, first.waiting.op, t.index, t.waiting.op, t.waiting.in.Pos)
-			return
-		}
-	}
-}
-
-func (m *machine) fail(s *step, format string, args ...any) {
-	if m.fault == nil {
-		m.fault = &ir.Fault{Kernel: m.kernel.Name, Pos: s.in.Pos, Message: fmt.Sprintf(format, args...)}
-	}
-}
-
-// execute runs a thread, and returns the step at which it must wait, or nil
-// once it has finished or faulted.
-func (m *machine) execute(t *thread) *step {
-	steps, r := m.steps, t.registers
+	steps, r, doubtful := m.steps, t.registers, t.doubts != nil
 	for pc := t.pc; ; {
 		s := &steps[pc]
 		pc++
+		if doubtful {
+			m.followDoubts(t, s)
+		}
 		if s.operation != nil {
 			r[s.out] = s.operation(r[s.x], r[s.y], r[s.z])
 			continue
@@ -174,41 +100,89 @@ func (m *machine) execute(t *thread) *step {
 			if r[s.x] == 0 {
 				pc = *s.next
 			}
+		case ir.Loop:
+			t.laps[s.target.number] = lap{}
+			fallthrough
 		case ir.Break:
-			m.move(r, s.results, s.args)
+			move(r, s, &m.moving)
 			pc = *s.next
+		case ir.Continue:
+			move(r, s, &m.moving)
+			if pc = *s.next; m.completeLap(t, s.target) {
+				t.pc = pc
+				return preempted
+			}
 		case ir.Check:
 			if r[s.x] == 0 {
-				m.fail(s, "%s", m.kernel.Fault(s.in.Imm, int64(r[s.y]), int64(r[s.z])).Message)
-				return nil
+				m.failCheck(t, s)
+				return finished
 			}
 		case ir.ThreadIndex:
 			r[s.out] = uint64(position(t.index, m.kernel.Block)[s.in.Imm])
 		case ir.BlockIndex:
-			r[s.out] = uint64(m.block[s.in.Imm])
+			r[s.out] = uint64(t.block.position[s.in.Imm])
 		case ir.GridSize:
 			r[s.out] = uint64(m.grid[s.in.Imm])
-		case ir.Fence: // one thread runs at a time
+		case ir.Fence:
+			m.fence(t)
 		case ir.Barrier, ir.WarpBarrier, ir.Shuffle, ir.Ballot:
-			t.pc = pc
-			return s
+			t.pc, t.waiting = pc, s
+			return waits
 		case ir.Return:
-			return nil
+			return finished
 		default:
-			if !m.access(t, s) {
-				return nil
+			if t.pc = pc; !m.access(t, s) {
+				return finished
+			}
+			// Only at atomics can a kernel with no races tell one order from another.
+			if s.op.IsAtomic() && m.random.IntN(2) == 0 {
+				return preempted
 			}
 		}
 	}
 }
 
-// move sets all its destinations at once, as some may also be sources.
-func (m *machine) move(r []uint64, to, from []int) {
-	m.moving = m.moving[:0]
-	for _, source := range from {
-		m.moving = append(m.moving, r[source])
+// move sets all of a jump's results at once, as some may also be its arguments.
+func move[T any](registers []T, s *step, scratch *[]T) {
+	if len(s.args) == 1 {
+		registers[s.results[0]] = registers[s.args[0]]
+		return
 	}
-	for i, destination := range to {
-		r[destination] = m.moving[i]
+	*scratch = (*scratch)[:0]
+	for _, source := range s.args {
+		*scratch = append(*scratch, registers[source])
+	}
+	for i, destination := range s.results {
+		registers[destination] = (*scratch)[i]
+	}
+}
+
+func position(flat int, size [3]int) [3]int {
+	return [3]int{flat % size[0], flat / size[0] % size[1], flat / size[0] / size[1]}
+}
+
+// fail records a finding, unless there is one already: what follows a fault may
+// only be its consequence.
+func (m *machine) fail(pos ir.Pos, format string, args ...any) {
+	if m.fault == nil {
+		m.fault = &ir.Fault{Kernel: m.kernel.Name, Pos: pos, Message: fmt.Sprintf(format, args...) + m.seedNote()}
+	}
+}
+
+func (m *machine) seedNote() string { return fmt.Sprintf(" (%s=%d)", seedVariable, m.seed) }
+
+type failedCheck struct{ site, block, thread int }
+
+// failCheck reports what would be a panic in Go. Of the threads that fail at one
+// site it names the lowest, so that the seed matters only to a kernel with atomics.
+func (m *machine) failCheck(t *thread, s *step) {
+	own, first := failedCheck{s.in.Imm, t.block.number, t.index}, m.failedCheck
+	lower := first != nil && own.site == first.site && (own.block < first.block || own.block == first.block && own.thread < first.thread)
+	if m.fault != nil && !lower {
+		return
+	}
+	m.fault, m.failedCheck = m.kernel.Fault(own.site, int64(t.registers[s.y]), int64(t.registers[s.z])), new(own)
+	if m.hasAtomics && m.seed != 0 {
+		m.fault.Message += m.seedNote()
 	}
 }

@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"bytes"
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 )
 
@@ -25,39 +27,43 @@ func splitPointer(pointer uint64) (allocation, offset int) {
 	return int(pointer >> offsetBits), int(pointer&(1<<offsetBits-1)) - offsetBias
 }
 
+// A region is the memory that one parameter or allocation points into.
+type region struct {
+	space ir.Space
+	bytes []byte // of an argument or a table
+	// The others lie in their thread's or block's memory, from start. For an
+	// argument, that is where it points.
+	start, size int
+	shadow      *shadow // of an argument whose memory the launch may write
+}
+
 func (m *machine) bindMemory() {
-	m.memory = make([][]byte, len(m.params))
+	shadows := map[backend.Memory]*shadow{}
+	for i, arg := range m.args {
+		if written := m.kernel.Written; arg.Memory != nil && (i >= len(written) || written[i]) {
+			shadows[arg.Memory] = newShadow()
+		}
+	}
+	m.regions = make([]region, len(m.params))
 	for i, arg := range m.args {
 		if arg.Memory != nil {
-			m.memory[i] = arg.Memory.Bytes()[:arg.Offset+arg.Size]
+			end := arg.Offset + arg.Size
+			m.regions[i] = region{bytes: arg.Memory.Bytes()[:end], start: arg.Offset, size: end, shadow: shadows[arg.Memory]}
 		}
+	}
+	carve := func(space ir.Space, used *int, size int) region {
+		start := *used
+		*used += (size + ir.AllocationAlign - 1) &^ (ir.AllocationAlign - 1)
+		return region{space: space, start: start, size: size}
 	}
 	for _, in := range m.allocations {
 		switch in.Op {
 		case ir.Table:
-			m.memory = append(m.memory, in.Data.Bytes)
+			m.regions = append(m.regions, region{space: ir.TableSpace, bytes: in.Data.Bytes, size: len(in.Data.Bytes)})
 		case ir.Shared:
-			m.memory = append(m.memory, make([]byte, in.Imm))
+			m.regions = append(m.regions, carve(ir.SharedSpace, &m.sharedBytes, in.Imm))
 		default:
-			m.memory = append(m.memory, nil)
-		}
-	}
-}
-
-func (m *machine) threadMemory() [][]byte {
-	memory := slices.Clone(m.memory)
-	for i, in := range m.allocations {
-		if in.Op == ir.Local {
-			memory[len(m.params)+i] = spoil(make([]byte, in.Imm))
-		}
-	}
-	return memory
-}
-
-func (m *machine) spoilShared() {
-	for i, in := range m.allocations {
-		if in.Op == ir.Shared {
-			spoil(m.memory[len(m.params)+i])
+			m.regions = append(m.regions, carve(ir.LocalSpace, &m.localBytes, in.Imm))
 		}
 	}
 }
@@ -69,49 +75,93 @@ func spoil(memory []byte) []byte {
 	return memory
 }
 
+// A place is where an access goes.
+type place struct {
+	*region
+	shadow  *shadow // nil where nothing can race
+	address int     // within the shadow
+	bytes   []byte
+}
+
+func (m *machine) locate(t *thread, s *step, size int) (p place, ok bool) {
+	number, offset := splitPointer(t.registers[s.x])
+	switch {
+	case number >= len(m.regions) || offset < 0 || offset+size > m.regions[number].size:
+		m.fail(s.in.Pos, "a %s of %d bytes by %v lies outside its %s memory", s.op, size, t, s.in.Space)
+		return p, false
+	case offset&(size-1) != 0:
+		m.fail(s.in.Pos, "a %s of %d bytes by %v is misaligned by %d", s.op, size, t, offset%size)
+		return p, false
+	}
+	switch r := &m.regions[number]; r.space {
+	case ir.SharedSpace:
+		return place{r, t.block.shadow, r.start + offset, t.block.shared[r.start+offset:][:size]}, true
+	case ir.LocalSpace:
+		return place{r, nil, 0, t.local[r.start+offset:][:size]}, true
+	default:
+		return place{r, r.shadow, offset, r.bytes[offset:][:size]}, true
+	}
+}
+
+// widestAccess is four of the largest values.
+const widestAccess = 32
+
 // access carries out a load, store or atomic, and reports whether it was valid.
 func (m *machine) access(t *thread, s *step) bool {
 	values, r := s.in.Accessed(), t.registers
 	typ := values[0].Type
 	size := typ.Size()
-	total := size * len(values)
-	allocation, offset := splitPointer(r[s.x])
-	switch {
-	case allocation >= len(t.memory) || offset < 0 || offset+total > len(t.memory[allocation]):
-		m.fail(s, "a %s of %d bytes lies outside its %s memory", s.op, total, s.in.Space)
+	p, ok := m.locate(t, s, size*len(values))
+	if !ok {
 		return false
-	case offset&(total-1) != 0:
-		m.fail(s, "a %s of %d bytes is misaligned by %d", s.op, total, offset%total)
-		return false
-	}
-	memory := t.memory[allocation][offset:]
-	if s.op == ir.Store {
-		for i, source := range s.args[1:] {
-			ir.WriteBits(memory[i*size:], size, r[source])
-		}
-		return true
 	}
 	for i, result := range s.results {
-		r[result] = typ.Canonical(ir.ReadBits(memory[i*size:], size))
+		r[result] = typ.Canonical(ir.ReadBits(p.bytes[i*size:], size))
 	}
-	if s.op.Writes() {
-		ir.WriteBits(memory, size, atomicResult(s.op, typ, r[s.out], r[s.y], r[s.z]))
+	var buffer [widestAccess]byte
+	stored, kind := buffer[:len(p.bytes)], kindOf(s, r)
+	switch kind {
+	case write:
+		for i, source := range s.args[1:] {
+			ir.WriteBits(stored[i*size:], size, r[source])
+		}
+	case atomicWrite:
+		ir.WriteBits(stored, size, atomicResult(s.op, typ, r[s.out], r[s.y], r[s.z]))
+	}
+	if p.shadow != nil {
+		m.watch(t, s, kind, &p, stored)
+	}
+	if kind.writes() && !bytes.Equal(p.bytes, stored) {
+		copy(p.bytes, stored)
+		m.changes++
 	}
 	return true
+}
+
+// kindOf classifies an access whose result is already in its register.
+func kindOf(s *step, r []uint64) kind {
+	switch {
+	case s.op == ir.Load:
+		return read
+	case s.op == ir.Store:
+		return write
+	case s.op == ir.AtomicLoad, s.op == ir.AtomicCompareSwap && r[s.out] != r[s.y]:
+		return atomicRead
+	}
+	return atomicWrite
 }
 
 var atomicOps = map[ir.Op]ir.Op{
 	ir.AtomicAdd: ir.Add, ir.AtomicMin: ir.Min, ir.AtomicMax: ir.Max, ir.AtomicAnd: ir.And, ir.AtomicOr: ir.Or, ir.AtomicXor: ir.Xor,
 }
 
+// atomicResult returns what an atomicWrite leaves in memory.
 func atomicResult(op ir.Op, t ir.Type, old, x, y uint64) uint64 {
-	switch {
-	case op == ir.AtomicSwap:
+	switch op {
+	case ir.AtomicSwap:
 		return x
-	case op != ir.AtomicCompareSwap:
-		return ir.Evaluator(atomicOps[op], t, t)(old, x, 0)
-	case old == x:
+	case ir.AtomicCompareSwap:
 		return y
 	}
-	return old
+	return ir.Evaluator(atomicOps[op], t, t)(old, x, 0)
 }

@@ -137,6 +137,9 @@ func (m *merger) replace(r *run, parts []*ir.Instr) {
 	b := ir.NewBuilder(&scratch)
 	b.Pos = anchor.Pos
 	wide := &ir.Instr{Op: r.op, Space: r.space, Args: []*ir.Value{b.Offset(r.base, offsetOf(parts[0]))}}
+	for _, part := range parts {
+		wide.Parts = append(wide.Parts, part.Pos)
+	}
 	// Devices move vectors of 32- and 64-bit words, so narrower elements are packed.
 	word := r.typ
 	if word.Size() < 4 {

@@ -87,7 +87,7 @@ func arriveLast(t simt.Thread, count *uint32, blocks int) bool {
 	if int(simt.AtomicAdd(count, 1)) < blocks-1 {
 		return false
 	}
-	*count = 0
+	simt.AtomicStore(count, 0) // no fence follows the others' additions, so a plain store would race with them
 	t.Fence()
 	return true
 }

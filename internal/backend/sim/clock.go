@@ -1,0 +1,69 @@
+package sim
+
+import "math/bits"
+
+// An actor is a thread, a warp or a block.
+type actor uint64
+
+// A clock gives each actor a moment, before which its accesses are ordered.
+//
+// A chain of blocks that each hear from the last makes clocks as long as the
+// grid, so they are immutable Patricia trees, which share what they have in
+// common: a join costs only as much as the two differ. The nil clock is empty.
+type clock struct {
+	prefix actor // of a leaf, the actor; of a branch, the bits above bit that all share
+	bit    actor // the highest in which a branch's halves differ, or 0 for a leaf
+	moment moment
+	halves [2]*clock
+}
+
+func clockOf(a actor, when moment) *clock { return &clock{prefix: a, moment: when} }
+
+func (c *clock) of(a actor) moment {
+	for c != nil && c.bit != 0 {
+		c = c.halves[c.side(a)]
+	}
+	if c == nil || c.prefix != a {
+		return 0
+	}
+	return c.moment
+}
+
+func (c *clock) side(a actor) int { return int(min(a&c.bit, 1)) }
+
+func above(a, bit actor) actor { return a &^ (bit<<1 - 1) }
+
+// join returns the later moment for each actor. It is one of its arguments if it can be.
+func join(a, b *clock) *clock {
+	switch {
+	case a == b || b == nil:
+		return a
+	case a == nil:
+		return b
+	case a.bit < b.bit:
+		a, b = b, a
+	}
+	halves := a.halves
+	switch {
+	case a.bit == 0 && a.prefix == b.prefix:
+		if b.moment > a.moment {
+			return b
+		}
+	case a.bit == b.bit && a.prefix == b.prefix:
+		if halves = [2]*clock{join(halves[0], b.halves[0]), join(halves[1], b.halves[1])}; halves == b.halves {
+			return b
+		}
+	case a.bit > b.bit && a.prefix == above(b.prefix, a.bit):
+		side := a.side(b.prefix)
+		halves[side] = join(halves[side], b)
+	default:
+		bit := actor(1) << (bits.Len64(uint64(a.prefix^b.prefix)) - 1)
+		branch := &clock{prefix: above(a.prefix, bit), bit: bit}
+		branch.halves[branch.side(a.prefix)], branch.halves[branch.side(b.prefix)] = a, b
+		return branch
+	}
+	if halves == a.halves {
+		return a
+	}
+	return &clock{prefix: a.prefix, bit: a.bit, halves: halves}
+}
