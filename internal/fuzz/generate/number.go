@@ -13,8 +13,11 @@ func (g *generator) integer(t *typ, depth int) string {
 			return fmt.Sprintf("(%s %s %s)", x, op, y)
 		}},
 		option{2, func() string { // a constant on the left
-			op := g.operator(t)
-			return fmt.Sprintf("(%s %s fz.Same(%s))", g.constant(t), op, g.rightOperand(t, op, depth))
+			op, same := g.operator(t), "fz.Same["+t.name+"]"
+			if op == "<<" || op == ">>" {
+				same = "fz.Same"
+			}
+			return fmt.Sprintf("(%s %s %s(%s))", g.constant(t), op, same, g.rightOperand(t, op, depth))
 		}},
 		option{2, func() string { return "(" + pick(g, "-", "^", "- -", "+") + g.expr(t, depth) + ")" }},
 		option{5, func() string { return g.conversion(t, depth) }},
@@ -49,6 +52,13 @@ func (g *generator) rightOperand(t *typ, op string, depth int) string {
 		return g.divisor(t, depth)
 	case "<<", ">>":
 		return g.shiftCount(t, depth)
+	}
+	// These take their type from the left operand.
+	switch {
+	case t.isInteger() && g.oneIn(10):
+		return g.digits(t)
+	case t.isInteger() && g.oneIn(16):
+		return fmt.Sprintf("(%d << fz.Same(%s))", 1+g.below(5), g.shiftCount(t, depth))
 	}
 	return g.operand(t, depth)
 }

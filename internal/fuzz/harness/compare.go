@@ -20,7 +20,7 @@ func (p program) compare(got, want outcome) string {
 	case len(got.faults) == 0 && len(want.faults) > 0:
 		lines = append(lines, fmt.Sprintf("no fault; want one such as: %v", want.faults[0]))
 	case len(got.faults) > 0 && !slices.ContainsFunc(want.faults, func(f *ir.Fault) bool { return same(got.faults[0], f) }):
-		lines = append(lines, fmt.Sprintf("%v; want one of: %v", got.faults[0], want.faults))
+		lines = append(lines, fmt.Sprintf("%v; want one of: %v", got.faults[0], want.faults[:min(len(want.faults), maxLines)]))
 	}
 	for i, total := range want.totals {
 		if got.totals[i] != total {
