@@ -35,7 +35,7 @@ func OneLateReader(t simt.Thread, x []int32, mended bool) {
 	if t.SyncWarp(); mended {
 		t.Sync()
 	}
-	if t.Index() == 64 || t.Index() == 32 && t.WarpSize() == 32 {
+	if t.Index() == t.WarpSize() {
 		x[0] = 1 // lateWrite
 	}
 }
@@ -112,6 +112,7 @@ func Bytes(t simt.Thread, x []int32, mended bool) {
 	if !mended && i == 5 {
 		tile[6] = 0 // bytesOther
 	}
+	t.Sync()
 	x[t.Global()] = int32(tile[i])
 }
 
@@ -154,5 +155,36 @@ func Shift(t simt.Thread, x, y []int32) {
 	for i := range t.Each(len(x) - 1) {
 		v := x[i+1] // shiftRead
 		y[i] = v    // shiftWrite
+	}
+}
+
+// The moves of Replay.
+const (
+	Idle = iota
+	Read
+	Write
+	AtomicRead
+	AtomicWrite
+)
+
+// Replay has each thread make one move on x[0] in each round. A round's row of
+// the script ends with a mask of the warps that then Sync, or -1 if the blocks do.
+func Replay(t simt.Thread, x []int32, script []int32) {
+	for threads := t.Blocks() * t.BlockSize(); len(script) > 0; script = script[threads+1:] {
+		switch own := &x[1+t.Global()]; script[t.Global()] {
+		case Read:
+			*own += x[0]
+		case Write:
+			x[0] = int32(len(script) + t.Global()) // which no other write stores
+		case AtomicRead:
+			*own += simt.AtomicLoad(&x[0])
+		case AtomicWrite:
+			simt.AtomicAdd(&x[0], 1<<16)
+		}
+		if mask := script[threads]; mask < 0 {
+			t.Sync()
+		} else if mask>>t.Warp()&1 != 0 {
+			t.SyncWarp()
+		}
 	}
 }
