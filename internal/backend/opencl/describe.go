@@ -29,6 +29,7 @@ type description struct {
 	abilities      cfamily.OpenCLDevice
 	parameterBytes int
 	intelGPU       bool
+	poclCPU        bool
 	integrated     bool
 	identity       string // all that its binaries depend on
 	unfit          error  // why it cannot be opened
@@ -58,6 +59,7 @@ func (c *claims) describe(s Settings) description {
 		abilities:      c.abilities(warp),
 		parameterBytes: c.parameterBytes,
 		intelGPU:       c.kind&typeGPU != 0 && c.vendor == intel,
+		poclCPU:        c.isPoCL() && c.kind&typeCPU != 0,
 		integrated:     c.kind&typeGPU != 0 && c.unified,
 		identity:       fmt.Sprintf("%q", []string{c.platform, c.platformVersion, c.name, c.version, c.driver}),
 		unfit:          errors.Join(c.shortfall(), warpErr),

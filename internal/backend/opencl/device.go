@@ -45,12 +45,20 @@ func (d *device) open() (err error) {
 	if d.unfit != nil {
 		return d.unfit
 	}
+	if d.poclCPU {
+		if err := steerPoCL(); err != nil {
+			return err
+		}
+	}
 	defer dylib.GuardSignals()()
 	properties := [...]uintptr{contextPlatform, d.platform, 0}
 	if d.context, err = d.create(clCreateContext, uintptr(unsafe.Pointer(&properties)), 1, uintptr(unsafe.Pointer(&d.id)), 0, 0); err != nil {
 		return err
 	}
-	d.cache = cache.Default()
+	// PoCL keeps a cache of its own, and compiles a kernel again to give its binary.
+	if !d.poclCPU {
+		d.cache = cache.Default()
+	}
 	d.chores, err = d.newQueue(0)
 	return err
 }

@@ -83,7 +83,7 @@ func provokeSignals(t *testing.T, after string) {
 	// Only a signal can stop this loop for the collector.
 	var spinning, stop atomic.Bool
 	go func() {
-		for spinning.Store(true); !stop.Load(); { //nolint:revive // it is meant to be empty
+		for spinning.Store(true); !stop.Load(); {
 		}
 	}()
 	for !spinning.Load() {
