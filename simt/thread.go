@@ -79,15 +79,19 @@ func (t Thread) Each3(size Dim) iter.Seq[Dim] {
 }
 
 // Shared returns n elements that all threads of the block share. Their
-// contents start undefined. The length must be known when the kernel is
-// compiled: constants, the block size and the warp size are. The call must lie
-// outside every loop and branch.
+// contents start undefined, and must be written before they are read. The length
+// must be known when the kernel is compiled: constants, the block size and the
+// warp size are. The call must lie outside every loop and branch.
 func Shared[T any](t Thread, n int) []T { return shared[T](t, n) }
 
 // Sync waits for the rest of the block. What any of its threads wrote before
-// the call, all of them see after it.
+// the call, or before returning, all of them see after it.
 func (t Thread) Sync() { t.barrier() }
 
-// Fence orders this thread's memory accesses for the whole device: a thread
-// that sees one made after the fence, and then fences, sees those made before.
+// Fence lets an atomic hand data to any thread of the device. The sender writes,
+// fences, and then changes a word with an atomic. The receiver sees that change
+// in an atomic's result, fences, and then reads.
+//
+// One thread can send for its block after a [Thread.Sync], or receive for it
+// before one. [Thread.SyncWarp] does the same for a warp.
 func (t Thread) Fence() { t.fence() }

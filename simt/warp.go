@@ -13,7 +13,7 @@ func (t Thread) Lane() int { return t.Index() & (t.WarpSize() - 1) }
 func (t Thread) Warp() int { return t.Index() / t.WarpSize() }
 
 // SyncWarp is [Thread.Sync] for one warp. Lanes that exchange values through
-// memory need it even where they run in lockstep.
+// memory need it even where they run in lockstep: a shuffle or a ballot will not do.
 func (t Thread) SyncWarp() { t.warpBarrier() }
 
 // Ballot returns a mask with bit i set if lane i voted true. Lanes that have
@@ -27,8 +27,8 @@ func (t Thread) Any(vote bool) bool { return t.Ballot(vote) != 0 }
 func (t Thread) All(vote bool) bool { return t.Ballot(!vote) == 0 }
 
 // Shuffle returns the v that the given lane passed, modulo the warp size. T
-// holds only numbers and bools. The result is undefined if that lane has
-// returned or lies past the end of the block.
+// holds only numbers and bools. If that lane has returned or lies past the end
+// of the block, the result is undefined, and may only be dropped.
 func Shuffle[T any](t Thread, v T, lane int) T { return shuffle(t, v, lane&(t.WarpSize()-1)) }
 
 // ShuffleUp returns v from the lane delta below, or its own v if there is none.
