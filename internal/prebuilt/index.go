@@ -49,16 +49,18 @@ func Sum(data []byte) string {
 // ParseIndex reads an index, and returns its target too.
 func ParseIndex(text []byte) (*Index, target.ID, error) {
 	var index Index
-	// A field of the wrong type leaves the others read, so the version still tells whose fault that is.
-	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &index)
-	_, malformed := errors.AsType[*json.SyntaxError](err)
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	// A field of the wrong type leaves the others read, so a later format is still known for one.
+	err := json.Unmarshal(text, &index)
 	switch {
 	case index.Version > Version:
 		return nil, target.ID{}, fmt.Errorf("it has format %d, and this version of Anywarp reads up to %d", index.Version, Version)
-	case index.Version < 1 && !malformed:
+	case json.Valid(text) && !bytes.Contains(text, []byte(`"anywarp_build"`)):
 		return nil, target.ID{}, ErrForeign
 	case err != nil:
 		return nil, target.ID{}, fmt.Errorf("it is damaged, or not in UTF-8: %w", err)
+	case index.Version < 1:
+		return nil, target.ID{}, errors.New("it is damaged: it has no format version")
 	}
 	for _, e := range index.Kernels {
 		if !fs.ValidPath(e.File) || strings.ContainsAny(e.File, `/\:`) || e.File == "." || e.File == IndexName {

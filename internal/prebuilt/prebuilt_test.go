@@ -103,6 +103,8 @@ func TestPassesOverDamage(t *testing.T) {
 		"does not match its checksum": {".hsaco", "code", "c0de"},
 		"does not exist":              {".json", `"file": "`, `"file": "lost`},
 		"index.json: it is damaged":   {".json", "]", ""},
+		"no format version":           {".json", ": 1,", ": null,"},
+		"cannot unmarshal string":     {".json", ": 1,", `: "1",`},
 		"it has format 2":             {".json", ": 1,", ": 2,"},
 	} {
 		register(t, edited(t, func(name, text string) string {
