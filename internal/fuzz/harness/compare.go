@@ -45,8 +45,8 @@ func (p program) compare(got, want outcome) string {
 }
 
 // wording matches what a device words in its own way: the details of a slice's
-// bounds, and the length beside a negative index.
-var wording = regexp.MustCompile(`(slice bounds out of range|\[-\d+\]).*`)
+// bounds, the length beside a negative index, and a closing hint.
+var wording = regexp.MustCompile(`(slice bounds out of range|\[-\d+\]).*| \(.*\)$`)
 
 func same(a, b *ir.Fault) bool {
 	return a.Pos.String() == b.Pos.String() && wording.ReplaceAllString(a.Message, "$1") == wording.ReplaceAllString(b.Message, "$1")

@@ -1,0 +1,25 @@
+package generate
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// A seed in a bug report must keep its meaning. Write new kinds of code only for
+// a range of seeds that is set aside for them.
+func TestSeedsKeepTheirPrograms(t *testing.T) {
+	hash := sha256.New()
+	for seed := range uint64(100) {
+		source, err := Program(seed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		hash.Write([]byte(strings.Join(strings.Fields(string(source)), ""))) // the spacing is gofmt's
+	}
+	const want = "41f2b45f350bc5e7"
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != want {
+		t.Errorf("the first programs hash to %s, want %s", got, want)
+	}
+}
