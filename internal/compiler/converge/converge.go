@@ -11,9 +11,9 @@
 //   - A branch or jump that all threads are proved to take together stays as it is.
 //   - Any other is deferred, and code that an idle thread may pass is guarded. A
 //     loop that threads leave one by one runs while a vote finds any still in it.
-//   - Where threads that skip an operation must catch up or finish before it
-//     completes, each operation parks its threads until a vote finds no
-//     stragglers, and the whole kernel repeats until all have finished.
+//   - Where threads that skip a barrier may access memory on their way out, each
+//     barrier parks its threads until a vote finds no such stragglers, and the
+//     whole kernel repeats until all have finished.
 package converge
 
 import (
@@ -50,6 +50,8 @@ func Kernel(k *ir.Kernel, o Options) *ir.Kernel {
 }
 
 func isCollective(in *ir.Instr) bool { return in.Op.IsCollective() }
+
+func isBarrier(in *ir.Instr) bool { return in.Op == ir.Barrier || in.Op == ir.WarpBarrier }
 
 // anyInstr reports whether a test holds for any of the instructions, or anything in them.
 func anyInstr(instrs []*ir.Instr, test func(*ir.Instr) bool) bool {

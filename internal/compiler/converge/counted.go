@@ -6,9 +6,13 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 )
 
-// mostSteps is how far a loop over constants is followed to see that it ends.
-// Sixty-four halvings or doublings exhaust any integer.
-const mostSteps = 65
+const (
+	// mostSteps is how far a loop over constants is followed to see that it ends.
+	// Sixty-four halvings or doublings exhaust any integer.
+	mostSteps = 65
+	// A constant bound of endless or more, such as math.MaxInt, is not meant to be reached.
+	endless = 1 << 24
+)
 
 // isCounted reports whether a loop ends by itself. It then needs no vote to stop
 // it, should all its threads be idle.
@@ -54,6 +58,9 @@ func (c counter) approaches(condition *ir.Value, stay bool) bool {
 	low, high := condition.Def.Args[0], condition.Def.Args[1]
 	if !stay {
 		low, high = high, low
+	}
+	if high.IsConst && int64(high.Bits) >= endless {
+		return false
 	}
 	// An unsigned bound that no thread was meant to use has often wrapped round.
 	return low.Type.IsSigned() && (c.direction(low) > 0 && c.isFixed(high) || c.direction(high) < 0 && c.isFixed(low))

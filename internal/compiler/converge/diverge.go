@@ -21,7 +21,7 @@ func (x absence) join(y absence) absence {
 // A frame is a construct that the analysis is inside, and who is absent from it.
 type frame struct {
 	construct *ir.Instr
-	aside     absence // not in this region: in an If's other arm, or in another iteration
+	aside     absence // not in this region: in an If's other arm, or kept out of a Loop
 	end       absence
 	again     absence
 	inElse    bool // so the threads of the first arm have been and gone
@@ -40,12 +40,11 @@ type analysis struct {
 	// exposed says that threads may have finished, and that their going may be
 	// all that makes a later address or divisor valid.
 	exposed bool
-	// skipped holds the labels at which threads may be idle during each collective operation.
-	skipped map[*ir.Instr]map[label]spread
+	skips   map[skip]bool
 }
 
 func analyse(p *plan) *analysis {
-	a := &analysis{plan: p, spreads: map[*ir.Value]spread{}, frames: []frame{{}}, skipped: map[*ir.Instr]map[label]spread{}}
+	a := &analysis{plan: p, spreads: map[*ir.Value]spread{}, frames: []frame{{}}, skips: map[skip]bool{}}
 	a.region(p.kernel.Body)
 	return a
 }
@@ -66,12 +65,14 @@ func (a *analysis) region(r *ir.Region) {
 				a.raise(v, a.spreadOf(in, settled))
 			}
 		}
-		if in.Op.IsCollective() {
-			a.skipped[in] = a.idleLabels()
+		if isBarrier(in) {
+			a.noteSkips(in.Op)
 		}
-		settled = in.Op == ir.Barrier || settled && !anyInstr([]*ir.Instr{in}, func(in *ir.Instr) bool { return in.Op.Writes() || in.Op == ir.Fence })
+		settled = in.Op == ir.Barrier || settled && !anyInstr([]*ir.Instr{in}, unsettles)
 	}
 }
+
+func unsettles(in *ir.Instr) bool { return in.Op.Writes() || in.Op == ir.Fence }
 
 func (a *analysis) raise(v *ir.Value, to spread) {
 	if to > a.spreads[v] {
@@ -88,18 +89,6 @@ func (a *analysis) idlersMayFollow() bool { return !a.exposed && !a.awaitsIdlers
 
 // awaitsIdlers reports whether any idle thread will wake.
 func (a *analysis) awaitsIdlers() bool { return slices.ContainsFunc(a.frames[1:], frame.hasIdlers) }
-
-func (a *analysis) idleLabels() map[label]spread {
-	labels := map[label]spread{}
-	for _, f := range a.frames[1:] {
-		for kind, gone := range [...]absence{atEnd: f.end, atElse: f.aside, atAgain: f.again} {
-			if gone.deferred && (labelKind(kind) != atElse || !f.inElse) {
-				labels[label{f.construct, labelKind(kind)}] = gone.spread
-			}
-		}
-	}
-	return labels
-}
 
 func (a *analysis) top() *frame { return &a.frames[len(a.frames)-1] }
 
@@ -194,14 +183,24 @@ func (a *analysis) postpone(in *ir.Instr, loops []*ir.Instr) {
 		a.raise(v, varying) // threads that were already idle do not get it
 	}
 	if in.Op == ir.Check {
-		// A Check guards nothing common if threads get round it, or if it is of
-		// an index that each thread has for itself.
-		private := in.Site.Hazard == ir.IndexRange && a.spreads[in.Args[1]] == varying
-		a.exposed = a.exposed || !private && !a.awaitsIdlers()
+		a.exposed = a.exposed || !a.guardsNothingCommon(in)
 		return
 	}
 	a.exposed = a.exposed || in.Op == ir.Return
 	for _, loop := range loops {
 		a.votes[loop] = true
 	}
+}
+
+// guardsNothingCommon reports whether a Check is of an index that each thread
+// has for itself, or of one use in code that only some threads run. That of a
+// slice vouches for every later use of it.
+func (a *analysis) guardsNothingCommon(check *ir.Instr) bool {
+	switch check.Site.Hazard {
+	case ir.SliceRange, ir.ArrayLength:
+		return false
+	case ir.IndexRange:
+		return a.awaitsIdlers() || a.spreads[check.Args[1]] == varying
+	}
+	return a.awaitsIdlers()
 }

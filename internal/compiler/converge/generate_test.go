@@ -62,9 +62,10 @@ func generate(seed uint64, f failure) (*ir.Kernel, error) {
 			for g.budget > 0 {
 				g.statement()
 			}
-			if g.IntN(4) > 0 {
-				g.publish(g.results)
+			if g.IntN(3) > 0 { // which spares most programs from parking
+				g.Append(&ir.Instr{Op: ir.Barrier})
 			}
+			g.publish(g.results)
 		})
 	})
 	g.Return()
@@ -119,7 +120,7 @@ func (g *generator) arm() {
 }
 
 func (g *generator) exit() {
-	if g.mix(ir.Int(g.IntN(100))); g.IntN(2) == 0 {
+	if g.mix(ir.Int(g.IntN(100))); g.IntN(3) == 0 {
 		g.publish(g.someSlots())
 	}
 	g.exits[g.IntN(len(g.exits))]()

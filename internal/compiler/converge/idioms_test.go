@@ -30,6 +30,7 @@ func TestIdiomsPayOnlyForWhatTheyDo(t *testing.T) {
 		free      = cost{}
 		warpVote  = cost{ballots: 1}
 		blockVote = cost{barriers: 2, ballots: 1, sharedBytes: 16} // one barrier is outside the loop
+		parking   = cost{barriers: 3, ballots: 3, loops: 1, sharedBytes: 16}
 	)
 	for _, c := range []struct {
 		fn                 any
@@ -44,6 +45,7 @@ func TestIdiomsPayOnlyForWhatTheyDo(t *testing.T) {
 		{idioms.RowPerWarp, free, free},
 		{idioms.Tickets, free, blockVote},
 		{idioms.Ragged, blockVote, blockVote},
+		{idioms.RaggedSum, parking, parking},
 		{idioms.Ripples, warpVote, warpVote},
 	} {
 		for checks, want := range map[opt.Checks]cost{opt.NoChecks: c.unchecked, opt.UntrustedChecks: c.checked} {

@@ -14,7 +14,7 @@ type plan struct {
 	// control flow around them, and whatever that needs other than arithmetic.
 	common map[*ir.Instr]bool
 	needed map[*ir.Value]bool
-	// parks says that collective operations hold their threads until the stragglers are in.
+	// parks says that barriers hold their threads until the stragglers are in.
 	parks bool
 }
 
@@ -25,7 +25,7 @@ func newPlan(k *ir.Kernel, o Options) *plan {
 		common: map[*ir.Instr]bool{}, needed: map[*ir.Value]bool{},
 	}
 	if p.parks = analyse(p).hasStragglers(); p.parks {
-		// Threads may now meet in different iterations, so they agree on nothing.
+		// No jump can be real, as it might pass a thread that is parked.
 		for in := range k.Body.All() {
 			p.deferred[in], p.guarded[in], p.votes[in] = true, true, true
 		}

@@ -76,6 +76,8 @@ func (p *predicator) commonInstr(in *ir.Instr) {
 	switch args := p.Copies(in.Args); {
 	case len(in.Regions) > 0:
 		p.construct(in, args)
+	case isBarrier(in) && p.parks:
+		p.park(in)
 	case in.Op.IsCollective():
 		p.collective(in, args)
 	case in.Op == ir.Check:
@@ -150,9 +152,6 @@ func (p *predicator) unlessParked() *ir.Value {
 }
 
 func (p *predicator) collective(in *ir.Instr, args []*ir.Value) {
-	if p.parks {
-		p.park(in)
-	}
 	if in.Op == ir.Ballot {
 		args[0] = p.Op(ir.And, p.runs(in), args[0])
 	}
@@ -161,16 +160,19 @@ func (p *predicator) collective(in *ir.Instr, args []*ir.Value) {
 	p.recall(in.Results)
 }
 
-// park holds the threads that come to an operation while any that it waits for
-// can still move. Threads parked elsewhere cannot, so even a kernel whose
-// threads wait in different places comes to an end.
-func (p *predicator) park(in *ir.Instr) {
+// park holds the threads that come to a barrier while any that it waits for can
+// still move. Threads parked elsewhere cannot, so even a kernel whose threads
+// wait in different places comes to an end.
+func (p *predicator) park(barrier *ir.Instr) {
 	parked, among := warpParked, perWarp
-	if in.Op == ir.Barrier {
-		parked, among = blockParked, p.toleranceOf(in)
+	if barrier.Op == ir.Barrier {
+		parked, among = blockParked, p.toleranceOf(barrier)
 	}
-	here := parked + p.first[in]
+	here := parked + p.first[barrier]
 	p.set(p.is(running), p.state, u32(here))
 	stragglers := p.vote(among, p.isBelow(parked))
 	p.set(p.Op(ir.And, p.is(here), p.Op(ir.Not, stragglers)), p.state, u32(running))
+	if among == perWarp { // the block's vote is a barrier in itself
+		p.Like(barrier, nil)
+	}
 }

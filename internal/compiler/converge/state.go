@@ -7,11 +7,11 @@ import (
 )
 
 // A thread's state is one number. The ranges are in this order so that one
-// comparison tells whether an operation must wait for the thread.
+// comparison tells whether a barrier must wait for the thread.
 const (
 	running     = 0
 	idle        = 1       // plus the number of its label
-	warpParked  = 1 << 24 // plus the number of its operation
+	warpParked  = 1 << 24 // plus the number of its barrier
 	blockParked = 2 << 24 // likewise
 	finished    = 3 << 24
 	faulted     = finished + 1 // plus the number of its site

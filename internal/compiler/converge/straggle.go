@@ -2,50 +2,45 @@ package converge
 
 import "github.com/anywarp/anywarp/internal/compiler/ir"
 
-// hasStragglers reports whether threads that skip a collective operation may
-// have something to do before it completes. It waits for them to come round to
-// it in a later iteration, or to finish; and a barrier orders what they did.
-func (a *analysis) hasStragglers() bool {
-	type start struct {
-		at     label
-		inWarp bool
+// A skip is a label at which threads may be idle while others, of their block or
+// of their own warp, pass a barrier.
+type skip struct {
+	at      label
+	barrier ir.Op
+}
+
+// noteSkips records who may be idle at a barrier.
+func (a *analysis) noteSkips(barrier ir.Op) {
+	for _, f := range a.frames[1:] {
+		for kind, gone := range [...]absence{atEnd: f.end, atElse: f.aside, atAgain: f.again} {
+			at := label{f.construct, labelKind(kind)}
+			if gone.deferred && !(at.kind == atElse && f.inElse) && (barrier == ir.Barrier || gone.spread == varying) {
+				a.skips[skip{at, barrier}] = true
+			}
+		}
 	}
-	futures := map[start]future{}
-	for op, labels := range a.skipped {
-		inWarp := op.Op != ir.Barrier
-		for at, spread := range labels {
-			if inWarp && spread != varying {
-				continue // other warps are not waited for
-			}
-			f, known := futures[start{at, inWarp}]
-			if !known {
-				f = a.futureOf(at, inWarp)
-				futures[start{at, inWarp}] = f
-			}
-			if f.meets[op] || f.finishesLate && (op.Op == ir.Barrier || op.Op == ir.WarpBarrier) {
-				return true
-			}
+}
+
+// hasStragglers reports whether threads that skip a barrier may go on to access
+// memory and return. The barrier waits for that, and orders what they did.
+func (a *analysis) hasStragglers() bool {
+	for s := range a.skips {
+		if a.straggles(s) {
+			return true
 		}
 	}
 	return false
 }
 
-// A future is what a thread can do before it next waits.
-type future struct {
-	meets        map[*ir.Instr]bool // the operations at which it may wait
-	finishesLate bool               // it may access memory that others see, and then return
-}
-
-// futureOf follows every path from a label as far as a Barrier, or if inWarp as
-// far as any collective operation.
-func (s *survey) futureOf(at label, inWarp bool) future {
+// straggles follows every path from a skip. One that comes to another wait is
+// taken only if no thread is at the barrier, as all must wait in one place.
+func (s *survey) straggles(from skip) bool {
 	type step struct {
 		in       *ir.Instr
 		accessed bool
 	}
-	f := future{meets: map[*ir.Instr]bool{}}
 	seen := map[step]bool{}
-	for work := []step{{in: s.resumption(at)}}; len(work) > 0; {
+	for work := []step{{in: s.resumption(from.at)}}; len(work) > 0; {
 		here := work[len(work)-1]
 		work = work[:len(work)-1]
 		if seen[here] || here.in == nil {
@@ -53,10 +48,11 @@ func (s *survey) futureOf(at label, inWarp bool) future {
 		}
 		seen[here] = true
 		switch in := here.in; {
-		case in.Op == ir.Barrier, inWarp && in.Op.IsCollective():
-			f.meets[in] = true
+		case in.Op == ir.Barrier, in.Op.IsCollective() && from.barrier == ir.WarpBarrier:
 		case in.Op == ir.Return:
-			f.finishesLate = f.finishesLate || here.accessed
+			if here.accessed {
+				return true
+			}
 		case in.Op.IsJump():
 			work = append(work, step{s.resumption(destination(in)), here.accessed})
 		case len(in.Regions) > 0:
@@ -68,5 +64,5 @@ func (s *survey) futureOf(at label, inWarp bool) future {
 			work = append(work, step{s.next[in], here.accessed || seenByOthers})
 		}
 	}
-	return f
+	return false
 }

@@ -3,6 +3,7 @@ package idioms
 
 import (
 	"embed"
+	"math"
 
 	"github.com/anywarp/anywarp/kernel"
 	"github.com/anywarp/anywarp/simt"
@@ -106,6 +107,15 @@ func Ripples(t simt.Thread, n int, x []int) {
 	}
 }
 
+func RaggedSum(t simt.Thread, n int, x []int) {
+	sum := 0
+	for i := range t.Each(n) {
+		sum += x[i]
+		t.Sync()
+	}
+	x[t.Global()] = sum
+}
+
 // Endless is ended only by faults.
 func Endless(t simt.Thread, _ int, x []int) {
 	for i := t.Index(); ; i += t.BlockSize() {
@@ -123,6 +133,9 @@ func Deserted(t simt.Thread, n int, x []int) {
 		t.SyncWarp()
 	}
 	for i := uint(0); i < uint(n-1); i++ {
+		t.Sync()
+	}
+	for range math.MaxInt {
 		t.Sync()
 	}
 	for i := 0; i < 10; i += n {
