@@ -38,6 +38,9 @@ type dialect struct {
 
 	vector  string // the format of one, given its type and its elements
 	bitcast func(to ir.Type, x string) string
+	// hiddenZero, if set, defines an unsigned zero that the compiler cannot see
+	// through, from which the floats' +0 is then made.
+	hiddenZero string
 
 	// entry returns the kernel's heading, and statements that define whichever
 	// of its parameters, and of record, the heading does not.
@@ -131,6 +134,7 @@ type emitter struct {
 	*module
 	f           *ir.Func
 	allocations []string
+	hidesZero   bool
 	body        strings.Builder
 	depth       int
 	names       map[*ir.Value]string
@@ -149,6 +153,9 @@ func (e *emitter) line(format string, args ...any) {
 
 func (e *emitter) finish(heading string, setup []string) {
 	e.code.WriteString(heading + " {\n")
+	if e.hidesZero {
+		setup = append(setup, e.hiddenZero)
+	}
 	for _, statement := range append(e.allocations, setup...) {
 		e.code.WriteString("\t" + statement + "\n")
 	}

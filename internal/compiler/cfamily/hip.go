@@ -38,8 +38,10 @@ func HIP(k *ir.Kernel) (Source, error) {
 		bitcast: func(to ir.Type, x string) string {
 			return "__builtin_bit_cast(" + hipTypes[to] + ", " + x + ")"
 		},
-		entry:  h.entry,
-		helper: h.helper,
+		// AMD's compiler may turn 0 - x into -x, which is wrong when x is 0.
+		hiddenZero: `unsigned zero = 0; __asm__("" : "+s"(zero));`,
+		entry:      h.entry,
+		helper:     h.helper,
 	})
 }
 

@@ -134,6 +134,15 @@ func TestHIPKeepsFloatsExact(t *testing.T) {
 	}
 }
 
+// Left to itself, the compiler converts -x, and so gives -0 for 0.
+func TestHIPSubtractsFromZero(t *testing.T) {
+	object := machineCode(t, "gfx90a", func(b *ir.Builder, memory *ir.Value) {
+		own := ownElement(b, memory, 8)
+		b.Store(own, b.Convert(ir.F64, b.Op(ir.Sub, ir.Float(ir.F32, 0), b.Load(ir.F32, own))))
+	})
+	holdsInOrder(t, disassemble(t, object), "v_sub_f32", "v_cvt_f64_f32")
+}
+
 func TestHIPAddsFloatsWithoutLoops(t *testing.T) {
 	object := machineCode(t, "gfx90a", func(b *ir.Builder, memory *ir.Value) {
 		for _, typ := range []ir.Type{ir.F32, ir.F64} {

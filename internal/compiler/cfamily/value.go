@@ -113,6 +113,9 @@ func (e *emitter) value(v *ir.Value) string {
 	switch {
 	case v.Type == ir.Ptr:
 		return e.pointer(v, e.spaceOf(v))
+	case v.Type.IsFloat() && v.Is(0) && e.hiddenZero != "":
+		e.hidesZero = true
+		return e.bitcast(v.Type, "("+e.typ(v.Type.Unsigned())+")zero")
 	case v.IsConst:
 		return e.constant(v.Type, v.Bits)
 	}
