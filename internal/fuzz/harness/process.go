@@ -50,7 +50,8 @@ func start(filter string, patience time.Duration) (*process, error) {
 // try runs a program. After an error, the process is gone.
 func (p *process) try(index int) (v verdict, err error) {
 	_, _ = fmt.Fprintln(p.requests, index) // if the worker is dead, receive finds out why
-	return v, p.receive(&v)
+	err = p.receive(&v)
+	return v, err
 }
 
 func (p *process) receive(answer any) error {
