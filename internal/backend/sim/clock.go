@@ -14,10 +14,24 @@ type clock struct {
 	prefix actor // of a leaf, the actor; of a branch, the bits above bit that all share
 	bit    actor // the highest in which a branch's halves differ, or 0 for a leaf
 	moment moment
+	hash   uint64 // of its contents, since threads that hear the same news build equal trees apart
 	halves [2]*clock
 }
 
-func clockOf(a actor, when moment) *clock { return &clock{prefix: a, moment: when} }
+func clockOf(a actor, when moment) *clock {
+	return &clock{prefix: a, moment: when, hash: mix(mix(1, uint64(a)), uint64(when))}
+}
+
+func branch(member, bit actor, halves [2]*clock) *clock {
+	return &clock{prefix: above(member, bit), bit: bit, hash: mix(mix(1, halves[0].hash), halves[1].hash), halves: halves}
+}
+
+// mix adds a word to a hash.
+func mix(hash, word uint64) uint64 {
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15
+	hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93
+	return hash ^ hash>>32
+}
 
 func (c *clock) of(a actor) moment {
 	for c != nil && c.bit != 0 {
@@ -36,10 +50,10 @@ func above(a, bit actor) actor { return a &^ (bit<<1 - 1) }
 // join returns the later moment for each actor. It is one of its arguments if it can be.
 func join(a, b *clock) *clock {
 	switch {
-	case a == b || b == nil:
-		return a
 	case a == nil:
 		return b
+	case b == nil || a.hash == b.hash:
+		return a
 	case a.bit < b.bit:
 		a, b = b, a
 	}
@@ -58,12 +72,13 @@ func join(a, b *clock) *clock {
 		halves[side] = join(halves[side], b)
 	default:
 		bit := actor(1) << (bits.Len64(uint64(a.prefix^b.prefix)) - 1)
-		branch := &clock{prefix: above(a.prefix, bit), bit: bit}
-		branch.halves[branch.side(a.prefix)], branch.halves[branch.side(b.prefix)] = a, b
-		return branch
+		if a.prefix&bit != 0 {
+			a, b = b, a
+		}
+		return branch(a.prefix, bit, [2]*clock{a, b})
 	}
 	if halves == a.halves {
 		return a
 	}
-	return &clock{prefix: a.prefix, bit: a.bit, halves: halves}
+	return branch(a.prefix, a.bit, halves)
 }

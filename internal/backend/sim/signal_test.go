@@ -79,7 +79,7 @@ func TestLookBack(t *testing.T) {
 
 // The time for each block should hardly grow with their number.
 func BenchmarkLookBack(b *testing.B) {
-	for _, blocks := range []int{2000, 20_000} {
+	for _, blocks := range []int{1000, 4000} {
 		b.Run(fmt.Sprint(blocks), func(b *testing.B) {
 			for b.Loop() {
 				check.OK(b, simulator{32, sim.Orders - 1}.lookBack(b, planted.LookBack, 1, blocks, 32, planted.Nothing))

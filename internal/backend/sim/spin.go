@@ -63,8 +63,7 @@ func (m *machine) completeLap(t *thread, l *loop) bool {
 	}
 	var state uint64
 	for _, register := range l.steering() {
-		state = (state ^ t.registers[register]) * 0x9e3779b97f4a7c15
-		state ^= state >> 32
+		state = mix(state, t.registers[register])
 	}
 	quiet := own.count > unwatchedLaps && own.changes == m.changes
 	switch {
