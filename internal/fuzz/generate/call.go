@@ -15,7 +15,7 @@ func (g *generator) callable(isIterator, changes bool) []*function {
 		}
 	}
 	return filter(all, func(f *function) bool {
-		return f.isIterator == isIterator && (changes || !f.changes) && f.accord <= g.accord && f.cost <= g.budget
+		return f.isIterator == isIterator && (changes || !f.changes) && f.accord <= g.accord && f.cost<<g.loops <= g.budget
 	})
 }
 
@@ -31,7 +31,7 @@ func (g *generator) callee(isIterator, changes bool) *function {
 
 // call returns a call, and the types of its results.
 func (g *generator) call(f *function, depth int) (text string, results []*typ) {
-	g.budget -= f.cost
+	g.budget -= f.cost << g.loops
 	instance := func(t *typ) *typ { return t }
 	if f.typeParam != nil {
 		argument := pick(g, float32Type, float64Type)

@@ -21,6 +21,9 @@ func (g *generator) labelled(isLoop bool, accord accord, write func() string) st
 	defer g.enter()()
 	t := &target{isLoop: isLoop, accord: accord}
 	g.targets, g.accord, g.blockStart = append(slices.Clip(g.targets), t), accord, len(g.scope)
+	if isLoop {
+		g.loops++
+	}
 	text := write()
 	if t.label != "" {
 		text = t.label + ":\n" + text
@@ -188,6 +191,18 @@ func (g *generator) forStatement() string {
 		return "for " + header + g.loopBody(first)
 	})
 	return before + loop
+}
+
+// tightLoop reads a place, and then changes it in a loop that records nothing.
+// The stores of a record would hide a load that is wrongly reused.
+func (g *generator) tightLoop() string {
+	p, ok := g.find((*typ).isReal, isWritable, 0)
+	if !ok {
+		return ""
+	}
+	op := g.operator(p.typ)
+	loop := fmt.Sprintf("for range %s {\n%s %s= %s\n}\n", g.trips(intType), p.text, op, g.rightOperand(p.typ, op, 1))
+	return g.define(g.name("v"), p.typ, p.text) + loop
 }
 
 func (g *generator) rangeStatement() string {

@@ -84,7 +84,7 @@ func (g *generator) newFunction(isIterator, changes bool) *function {
 // definition returns a function's parameters, and all that follows them.
 func (g *generator) definition(f *function) (params []string, rest string) {
 	defer g.enter()()
-	g.function, g.targets, g.accord, g.blockStart = f, nil, f.accord, len(g.scope)
+	g.function, g.targets, g.accord, g.loops, g.blockStart = f, nil, f.accord, 0, len(g.scope)
 	if !f.changes {
 		g.frozen = len(g.scope)
 	}

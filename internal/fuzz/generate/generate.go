@@ -28,7 +28,7 @@ type generator struct {
 	statements          []option // this program's own mix
 
 	names, slots int
-	budget       int // statements still to write, counting those that are inlined
+	budget       int // statements still to write, counting those that are inlined or unrolled
 
 	hazards bool // some threads may fault
 	exits   bool // some threads may return early
@@ -45,6 +45,7 @@ type context struct {
 	targets    []*target
 	accord     accord
 	nesting    int
+	loops      int // around this place; unrolling may copy what is in them
 
 	quiet bool // calls must leave no trace
 	risk  bool // the next operation that could fault should do so, in a few threads
@@ -58,7 +59,7 @@ const (
 // Program returns the source of a package that holds one prelude.Program.
 func Program(seed uint64) ([]byte, error) {
 	g := &generator{random: rand.New(rand.NewPCG(seed, 0))}
-	g.budget, g.hazards = 20+g.below(50), g.oneIn(4)
+	g.budget, g.hazards = 25+g.below(60), g.oneIn(3)
 	g.chooseTypes()
 	g.chooseTables()
 	text := g.kernel(seed) + strings.Join(g.declarations, "\n")

@@ -18,7 +18,7 @@ func TestSeedsKeepTheirPrograms(t *testing.T) {
 		}
 		hash.Write([]byte(strings.Join(strings.Fields(string(source)), ""))) // the spacing is gofmt's
 	}
-	const want = "41f2b45f350bc5e7"
+	const want = "6fd3288e748b0cb7"
 	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != want {
 		t.Errorf("the first programs hash to %s, want %s", got, want)
 	}

@@ -1,12 +1,15 @@
 package generate
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // chooseStatements leaves some kinds out of each program and favours others.
 // Faults hide where one feature is dense, which an even mix never gives.
 func (g *generator) chooseStatements() {
 	for _, o := range []option{
-		{8, g.declaration}, {3, g.shadow}, {4, g.tupleAssignment}, {2, g.increment},
+		{8, g.declaration}, {3, g.shadow}, {4, g.tupleAssignment}, {2, g.increment}, {3, g.tightLoop},
 		{3, g.newPointer}, {1, g.newHolder}, {3, g.newSlice}, {3, g.repoint}, {2, g.copyElements}, {3, g.neighbours}, {1, g.ownAtomic},
 		{6, g.ifStatement}, {3, g.switchStatement}, {4, g.forStatement}, {4, g.rangeStatement}, {2, g.rangeOverFunc}, {5, g.conditionalJump},
 		{4, g.callStatement}, {3, g.closure}, {1, g.methodValue}, {6, g.yield}, {1, g.addToTotals},
@@ -23,7 +26,7 @@ func (g *generator) chooseStatements() {
 }
 
 func (g *generator) statement() string {
-	g.budget--
+	g.budget -= 1 << g.loops
 	return g.choose(g.statements...)
 }
 
@@ -136,19 +139,26 @@ func (g *generator) hazard() string {
 		option{6, g.assignment},
 		option{2, func() string { return "_ = " + g.expr(g.valueType(), 3) + "\n" }},
 		option{2, g.copyElements},
-		option{1, g.shortSlice},
+		option{3, g.faultySlice},
 		option{3, g.faultyTarget},
 	)
 }
 
-func (g *generator) shortSlice() string {
+// faultySlice misses one bound of a slice by one, or converts one that is too short.
+func (g *generator) faultySlice() string {
 	g.risk = false
 	s, ok := g.findSlice(g.visible(len(g.scope)), (*typ).isValue, anyPlace)
 	if !ok {
 		return ""
 	}
-	array := arrayOf(s.length, s.typ.elem).name
-	return fmt.Sprintf("r.Note(%s)\n", g.hash(s.typ.elem, fmt.Sprintf("(%s)(%s[%s:])[0]", pick(g, array, "*"+array), s.text, g.slip())))
+	if g.oneIn(4) {
+		array := pick(g, "", "*") + arrayOf(s.length, s.typ.elem).name
+		return fmt.Sprintf("r.Note(%s)\n", g.hash(s.typ.elem, fmt.Sprintf("(%s)(%s[%s:])[0]", array, s.text, g.slip())))
+	}
+	bounds := pick(g, "len(S)+SLIP:", "1:1-SLIP", "-SLIP:", ":cap(S)+SLIP", ":1:1-SLIP", ":0:cap(S)+SLIP")
+	name := g.name("s")
+	bounds = strings.NewReplacer("SLIP", g.slip(), "S", name).Replace(bounds)
+	return fmt.Sprintf("%s := %s\nr.Note(uint64(cap(%[1]s[%[3]s])))\n", name, s.text, bounds)
 }
 
 // faultyTarget assigns to a place that is not there. Go panics only once it has

@@ -30,7 +30,7 @@ func Main(sources fs.FS, programs []prelude.Program) {
 	first := slices.IndexFunc(programs, func(p prelude.Program) bool { return p.Seed == *seed })
 	switch {
 	case flag.NArg() == 0 || r.jobs < 1 || *count < 1:
-		fail(fmt.Errorf("usage: %s [-seed N] [-programs M] [-jobs J] [-for TIME] DEVICE...", os.Args[0]))
+		fail(fmt.Errorf("usage: %s [-seed N] [-programs M] [-jobs J] [-for TIME] DEVICE [DEVICE...]", os.Args[0]))
 	case first < 0:
 		fail(fmt.Errorf("no program has seed %d; this file holds %d to %d", *seed, programs[0].Seed, programs[len(programs)-1].Seed))
 	case *worker:

@@ -62,7 +62,7 @@ func (p *process) receive(answer any) error {
 	if err == nil && inTime {
 		return nil
 	}
-	if err != io.EOF { //nolint:errorlint // Decode returns it bare
+	if err != io.EOF {
 		kill()
 	}
 	ending := p.cmd.Wait()
