@@ -28,8 +28,12 @@ type axis struct {
 }
 
 // axesOf returns those of a shape's axes that are in a set and worth visiting.
+// The slice has room for the others.
 func axesOf(shape layout.Shape, set layout.Axes) []axis {
-	axes := make([]axis, 0, len(shape))
+	return appendAxes(make([]axis, 0, len(shape)), shape, set)
+}
+
+func appendAxes(axes []axis, shape layout.Shape, set layout.Axes) []axis {
 	for i, size := range shape {
 		if size != 1 && set.Has(i) {
 			axes = append(axes, axis{size, i})

@@ -27,8 +27,9 @@ const (
 func Reduce(q *engine.Queue, f formula.Formula, r formula.Reduction, along layout.Axes, operands []Operand) error {
 	out := &operands[len(operands)-1]
 	lead := heaviest(operands[:max(len(operands)-1, 1)])
-	kept := merge(inMemoryOrder(axesOf(out.Shape, ^along), lead), operands)
-	reduced := axesOf(out.Shape, along)
+	kept := axesOf(out.Shape, ^along)
+	reduced := appendAxes(kept[len(kept):], out.Shape, along)
+	kept = merge(inMemoryOrder(slices.Clip(kept), lead), operands)
 	if !r.FindsIndex() { // whose result counts in the order that the user gave
 		reduced = inMemoryOrder(reduced, lead)
 	}
