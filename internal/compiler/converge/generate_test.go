@@ -34,6 +34,10 @@ type generator struct {
 	kernel  *ir.Kernel
 	failure failure
 	budget  int
+	// Each program draws on only a few kinds of statement and of number, so that
+	// one kind's effects do not always hide another's.
+	statementKinds, numberKinds []int
+	daring                      int // in thirds, how often it waits where threads have parted
 
 	setting, table, results, log, shared *ir.Value
 	block, thread, total                 *ir.Value // total points to the thread's running digest
@@ -43,12 +47,14 @@ type generator struct {
 	scatter int
 }
 
-func generate(seed uint64, f failure) (*ir.Kernel, error) {
+func generate(seed uint64, w int, f failure) (*ir.Kernel, error) {
 	k := &ir.Kernel{}
 	g := &generator{Builder: ir.NewBuilder(&k.Func), Rand: rand.New(rand.NewPCG(seed, 0)), kernel: k, failure: f}
-	k.Name, k.WarpSize, g.budget = "random", 32<<g.IntN(2), 3+g.IntN(20)
-	w := k.WarpSize
-	k.Block = [][3]int{{2 * w, 1, 1}, {2 * w, 1, 1}, {w + 9, 1, 1}, {w, 2, 1}, {5, 5, 3}, {7, 1, 1}}[g.IntN(6)]
+	k.Name, k.WarpSize, g.budget = "random", w, 3+g.IntN(16)
+	k.Block = [][3]int{{2 * w, 1, 1}, {3 * w, 1, 1}, {2 * w, 1, 1}, {w + 3, 1, 1}, {w, 2, 1}, {w/2 + 1, 3, 2}, {w - 1, 1, 1}}[g.IntN(7)]
+	// Every program has a way to wait and a way to part, and half have checks.
+	g.statementKinds = append(g.Perm(16)[:3+g.IntN(6)], g.IntN(5), 7+g.IntN(6), 15-10*g.IntN(2))
+	g.numberKinds, g.daring = g.Perm(13)[:2+g.IntN(4)], g.IntN(4)
 	g.setting, g.table, g.results, g.log = g.Param(ir.I64), g.Param(ir.Ptr), g.Param(ir.Ptr), g.Param(ir.Ptr)
 	g.block, g.thread = g.Convert(ir.I64, g.Pure(ir.BlockIndex, ir.U32, 0)), convergetest.ThreadNumber(g.Builder, k.Block)
 	g.results = g.Element(g.results, g.block, 8*k.Threads())
@@ -62,7 +68,7 @@ func generate(seed uint64, f failure) (*ir.Kernel, error) {
 			for g.budget > 0 {
 				g.statement()
 			}
-			if g.IntN(3) > 0 { // which spares most programs from parking
+			if g.IntN(2) > 0 { // which spares many programs from parking
 				g.Append(&ir.Instr{Op: ir.Barrier})
 			}
 			g.publish(g.results)
@@ -80,8 +86,8 @@ func (g *generator) statements() {
 
 func (g *generator) statement() {
 	g.budget--
-	allowed := func(scatter int) bool { return g.scatter <= scatter || g.IntN(3) == 0 }
-	switch choice := g.IntN(16); {
+	allowed := func(scatter int) bool { return g.scatter <= scatter || g.IntN(3) < g.daring }
+	switch choice := g.pick(g.statementKinds); {
 	case choice < 2 && allowed(0):
 		g.exchange(ir.Barrier, g.kernel.Threads())
 	case choice == 2 && allowed(1):
@@ -93,14 +99,7 @@ func (g *generator) statement() {
 	case choice < 7:
 		g.publish(g.someSlots())
 	case choice < 9:
-		condition, scatter := g.condition()
-		g.scattered(scatter, func() {
-			g.If(condition, nil, func(*ir.Instr) { g.arm() }, func(*ir.Instr) {
-				if g.IntN(3) == 0 {
-					g.arm()
-				}
-			})
-		})
+		g.branch(g.condition())
 	case choice < 11:
 		condition, _ := g.condition()
 		g.If(condition, nil, func(*ir.Instr) { g.exit() }, nil)
@@ -109,8 +108,25 @@ func (g *generator) statement() {
 	case choice == 13:
 		g.Block(nil, func(self *ir.Instr) { g.within(func() { g.Break(self) }, g.statements) })
 	default:
-		g.check()
+		g.lookUp(choice == 14)
 	}
+}
+
+func (g *generator) pick(kinds []int) int { return kinds[g.IntN(len(kinds))] }
+
+// hide returns v by way of the thread's number, which defeats the analysis.
+func (g *generator) hide(v *ir.Value) *ir.Value {
+	return g.Op(ir.Sub, g.Op(ir.Add, v, g.thread), g.thread)
+}
+
+func (g *generator) branch(condition *ir.Value, scatter int) {
+	g.scattered(scatter, func() {
+		g.If(condition, nil, func(*ir.Instr) { g.arm() }, func(*ir.Instr) {
+			if g.IntN(3) == 0 {
+				g.arm()
+			}
+		})
+	})
 }
 
 func (g *generator) arm() {
@@ -152,20 +168,19 @@ func (g *generator) loop() {
 		again()
 	})
 	if g.mix(steps[0]); g.IntN(3) == 0 {
-		g.If(g.Op(ir.Eq, steps[0], ir.Int(1)), nil, func(*ir.Instr) { g.arm() }, nil)
+		g.branch(g.Op(ir.Eq, steps[0], ir.Int(1)), scatter)
 	}
 }
 
 // number returns a value, and how far threads really disagree on it.
 func (g *generator) number() (v *ir.Value, scatter int) {
-	switch choice := g.IntN(13); {
+	switch choice := g.pick(g.numberKinds); {
 	case choice == 0:
 		v = g.block
 	case choice == 1:
 		v = g.Load(ir.I64, g.Element(g.table, g.block, 8))
-	case choice == 2: // the same for all, which nothing can prove
-		v = g.Op(ir.Add, g.setting, g.Op(ir.Shr, g.thread, ir.Const(ir.U32, 0)))
-		v = g.Op(ir.Sub, v, g.thread)
+	case choice == 2:
+		v = g.hide(g.setting)
 	case choice == 3 && g.scatter == 0:
 		g.Append(&ir.Instr{Op: ir.Barrier})
 		v = g.Load(ir.I64, g.shared)
@@ -175,7 +190,7 @@ func (g *generator) number() (v *ir.Value, scatter int) {
 	case choice == 6 && g.scatter < 2:
 		v, scatter = g.ballot(g.Op(ir.Lt, g.digest(), ir.Int(0))), 1
 	case choice == 7:
-		v, scatter = g.Op(ir.Div, g.thread, ir.Int(1+g.IntN(40))), 2
+		v, scatter = g.Op(ir.Div, g.thread, ir.Int(1+g.IntN(g.kernel.WarpSize+3))), 2
 	case choice == 8:
 		v, scatter = g.Op(ir.Shr, g.digest(), ir.Const(ir.U32, 9)), 2
 	case choice == 9:
@@ -194,13 +209,31 @@ func (g *generator) condition() (*ir.Value, int) {
 	return g.Op(ir.Eq, g.Op(ir.And, v, ir.Int(1+g.IntN(3))), ir.Int(0)), scatter
 }
 
-// check guards a load that the simulator refuses unless the check holds.
-func (g *generator) check() {
-	index, _ := g.number()
-	index = g.Op(ir.Mul, g.Op(ir.Rem, g.Op(ir.And, index, ir.Int(15)), ir.Int(tableSize+1)), g.Op(ir.Min, g.setting, ir.Int(1)))
+// lookUp loads from the table, at an index that may be out of range. Either a
+// jump or a check keeps the thread from that.
+func (g *generator) lookUp(jumps bool) {
+	index, scatter := g.number()
+	index = g.Op(ir.Mul, g.Op(ir.Min, g.Op(ir.And, index, ir.Int(5)), ir.Int(tableSize)), g.Op(ir.Min, g.setting, ir.Int(1)))
+	length := ir.Int(tableSize)
+	if g.IntN(3) == 0 {
+		length = g.hide(length)
+	}
+	if ok := g.Op(ir.Lt, index, length); jumps {
+		g.If(ok, nil, nil, func(*ir.Instr) { g.exit() })
+	} else {
+		index = g.check(ok, index)
+	}
+	element := g.Load(ir.I64, g.Element(g.table, index, 8))
+	if g.mix(element); g.IntN(2) == 0 {
+		g.branch(g.Op(ir.Eq, g.Op(ir.And, element, ir.Int(1)), ir.Int(0)), scatter)
+	}
+}
+
+// check returns the index to go on with.
+func (g *generator) check(ok, index *ir.Value) *ir.Value {
 	site := &ir.Site{Pos: ir.Pos{File: "random", Line: 1 + g.budget}}
 	g.Pos = site.Pos
-	switch ok := g.Op(ir.Lt, index, ir.Int(tableSize)); g.failure {
+	switch g.failure {
 	case fault:
 		g.Check(site, ok, index, g.thread)
 	case logAndGo:
@@ -212,12 +245,9 @@ func (g *generator) check() {
 			g.Return()
 		})
 	case carryOn:
-		index = g.Op(ir.Rem, index, ir.Int(tableSize))
+		return g.Op(ir.Rem, index, ir.Int(tableSize))
 	}
-	element := g.Load(ir.I64, g.Element(g.table, index, 8))
-	if g.mix(element); g.IntN(4) == 0 {
-		g.If(g.Op(ir.Eq, g.Op(ir.And, element, ir.Int(1)), ir.Int(0)), nil, func(*ir.Instr) { g.arm() }, nil)
-	}
+	return index
 }
 
 // exchange reads what a neighbour in the block or warp last published.

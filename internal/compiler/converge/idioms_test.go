@@ -1,10 +1,13 @@
 package converge_test
 
 import (
+	"bytes"
+	"errors"
 	"strings"
 	"testing"
 
 	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/backend/sim"
 	"github.com/anywarp/anywarp/internal/compiler"
 	"github.com/anywarp/anywarp/internal/compiler/converge"
 	"github.com/anywarp/anywarp/internal/compiler/converge/convergetest"
@@ -61,25 +64,33 @@ func TestIdiomsPayOnlyForWhatTheyDo(t *testing.T) {
 	}
 }
 
-func TestIdleThreadsKeepNoLoopGoing(t *testing.T) {
-	for _, c := range []struct {
-		fn    any
-		words int
-		fault string
-	}{
-		{idioms.Endless, 1000, "with length 1000"},
-		{idioms.Deserted, 1, ""},
+func TestTrapsKeepTheirMeaning(t *testing.T) {
+	run := func(k *ir.Kernel) (x []byte, line int) {
+		const words = 1024
+		x = make([]byte, 8*words)
+		err := launch(t, sim.New(k.WarpSize, 0), k, 1, []backend.Arg{{}, {}, {Bits: words}}, map[int][]byte{1: x})
+		if fault, ok := errors.AsType[*ir.Fault](err); ok && strings.HasPrefix(fault.Message, "index") && strings.HasSuffix(fault.Pos.File, "traps.go") {
+			return x, fault.Pos.Line
+		}
+		if err != nil {
+			t.Error(err)
+		}
+		return x, 0
+	}
+	for checks, traps := range map[opt.Checks][]any{
+		opt.UntrustedChecks: {idioms.Endless, idioms.Unreadable},
+		opt.NoChecks: {
+			idioms.Deserted, idioms.Unreached, idioms.Unread, idioms.Stranded, idioms.Dropout, idioms.Uninformed, idioms.Straggler,
+		},
 	} {
-		for _, checks := range []opt.Checks{opt.UntrustedChecks, opt.NoChecks} {
-			if c.fault != "" && checks == opt.NoChecks {
-				continue
-			}
+		for _, fn := range traps {
+			source := compile(t, fn, checks)
+			want, wantLine := run(source)
 			for _, o := range convergetest.EveryOptions {
-				k, err := convergetest.Witnessed(compile(t, c.fn, checks), o)
+				k, err := convergetest.Witnessed(source, o)
 				must(t, err)
-				err = launch(t, simulator(t, k.WarpSize), k, 1, []backend.Arg{{}, {}, {Bits: uint64(c.words)}}, map[int][]byte{1: make([]byte, 8*c.words)})
-				if (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
-					t.Errorf("%s with %+v gave %v, want %q", k.Name, o, err, c.fault)
+				if got, line := run(k); line != wantLine || !bytes.Equal(got, want) {
+					t.Errorf("%s with %+v has other results, or faults at line %d and not %d", k.Name, o, line, wantLine)
 				}
 			}
 		}

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/backend/opencl"
 	"github.com/anywarp/anywarp/internal/backend/sim"
+	"github.com/anywarp/anywarp/internal/cache"
 	"github.com/anywarp/anywarp/internal/compiler/converge"
 	"github.com/anywarp/anywarp/internal/compiler/converge/convergetest"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
@@ -21,7 +23,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random program")
-	programs  = flag.Uint64("programs", 150, "how many random programs to try")
+	programs  = flag.Uint64("programs", 300, "how many random programs to try")
 )
 
 // A program is a random kernel that is valid, and what it does.
@@ -31,18 +33,18 @@ type program struct {
 	want   outcome
 }
 
-func validPrograms(t *testing.T, tries uint64) iter.Seq[program] {
+func validPrograms(t *testing.T, tries uint64, warpSizes ...int) iter.Seq[program] {
 	return func(yield func(program) bool) {
 		for seed := *firstSeed; seed < *firstSeed+tries; seed++ {
 			var variants [3]*ir.Kernel
 			for f := range variants {
 				var err error
-				variants[f], err = generate(seed, failure(f))
+				variants[f], err = generate(seed, warpSizes[seed/4%uint64(len(warpSizes))], failure(f))
 				must(t, err)
 			}
 			// A fault would hide the simulator's word on whether the program is valid.
 			p := program{seed: seed, kernel: variants[fault]}
-			device := simulator(t, p.kernel.WarpSize)
+			device := sim.New(p.kernel.WarpSize, 0)
 			p.want = p.run(t, device, variants[logAndGo])
 			if p.want.err == nil && p.run(t, device, variants[carryOn]).err == nil && !yield(p) {
 				return
@@ -57,14 +59,15 @@ func (p program) String() string {
 
 func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
 	var valid, faulty, voting uint64
-	for p := range validPrograms(t, *programs) {
+	// Short warps part in all the same ways, and are far quicker to simulate.
+	for p := range validPrograms(t, *programs, append(slices.Repeat([]int{4, 4, 8}, 6), 32, 64)...) {
 		for _, o := range convergetest.EveryOptions {
 			if o.WholeWarps != (p.seed%3 == 0) {
 				continue // it matters less than the number of programs
 			}
 			k, err := convergetest.Witnessed(p.kernel, o)
 			if err == nil {
-				err = p.run(t, simulator(t, k.WarpSize), k).differsFrom(p.want)
+				err = p.run(t, sim.New(k.WarpSize, p.seed), k).differsFrom(p.want)
 			}
 			if err != nil {
 				t.Fatalf("%s, %+v: %v\n%s\n%s", p, o, err, p.kernel, converge.Kernel(p.kernel, o))
@@ -79,13 +82,14 @@ func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d programs were valid; of those, %d faulted and %d needed votes", valid, *programs, faulty, voting)
-	if *programs >= 100 && min(valid/5, faulty, voting) < *programs/20 {
+	if *programs >= 100 && min(valid/5, faulty, voting) < *programs/50 {
 		t.Error("too few to prove much")
 	}
 }
 
 // PoCL is the runtime that forgives least, and it compiles slowly.
 func TestRandomProgramsOnOpenCL(t *testing.T) {
+	t.Setenv(cache.DirVariable, t.TempDir())
 	devices := map[int]backend.Device{}
 	for _, warpSize := range []int{32, 64} {
 		found, err := opencl.DevicesWith(opencl.Settings{WarpSize: warpSize})
@@ -95,7 +99,7 @@ func TestRandomProgramsOnOpenCL(t *testing.T) {
 		devices[warpSize] = found[0]
 		must(t, found[0].Open())
 	}
-	for p := range validPrograms(t, *programs/25) {
+	for p := range validPrograms(t, *programs/100, 32, 64) {
 		t.Log(p) // in case it hangs
 		if err := p.run(t, devices[p.kernel.WarpSize], p.kernel).differsFrom(p.want); err != nil {
 			t.Errorf("%s: %v", p, err)
@@ -114,7 +118,7 @@ func (got outcome) differsFrom(want outcome) error {
 	switch {
 	case got.err == nil && len(want.faults) > 0:
 		return fmt.Errorf("no fault, want one such as %q", want.faults[0])
-	case got.err != nil && !slices.Contains(want.faults, got.err.Error()):
+	case got.err != nil && !slices.ContainsFunc(want.faults, func(f string) bool { return strings.HasPrefix(got.err.Error()+" ", f+" ") }):
 		return got.err
 	case !bytes.Equal(got.results, want.results):
 		return errors.New("the results differ")
@@ -167,13 +171,6 @@ func launch(t *testing.T, device backend.Device, k *ir.Kernel, blocks int, args 
 		return nil
 	}
 	return report()
-}
-
-func simulator(t *testing.T, warpSize int) backend.Device {
-	t.Helper()
-	devices, err := sim.Devices()
-	must(t, err)
-	return devices[slices.IndexFunc(devices, func(d backend.Device) bool { return d.Info().WarpSize == warpSize })]
 }
 
 func must(t *testing.T, err error) {

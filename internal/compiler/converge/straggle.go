@@ -14,7 +14,7 @@ func (a *analysis) noteSkips(barrier ir.Op) {
 	for _, f := range a.frames[1:] {
 		for kind, gone := range [...]absence{atEnd: f.end, atElse: f.aside, atAgain: f.again} {
 			at := label{f.construct, labelKind(kind)}
-			if gone.deferred && !(at.kind == atElse && f.inElse) && (barrier == ir.Barrier || gone.spread == varying) {
+			if gone.deferred && (at.kind != atElse || !f.inElse) && (barrier == ir.Barrier || gone.spread == varying) {
 				a.skips[skip{at, barrier}] = true
 			}
 		}

@@ -3,13 +3,12 @@ package idioms
 
 import (
 	"embed"
-	"math"
 
 	"github.com/anywarp/anywarp/kernel"
 	"github.com/anywarp/anywarp/simt"
 )
 
-//go:embed idioms.go
+//go:embed *.go
 var sources embed.FS
 
 func init() { kernel.Register(sources) }
@@ -114,31 +113,4 @@ func RaggedSum(t simt.Thread, n int, x []int) {
 		t.Sync()
 	}
 	x[t.Global()] = sum
-}
-
-// Endless is ended only by faults.
-func Endless(t simt.Thread, _ int, x []int) {
-	for i := t.Index(); ; i += t.BlockSize() {
-		x[i]++
-		t.Sync()
-	}
-}
-
-// Deserted never ends for a thread that enters its loops, but none should.
-func Deserted(t simt.Thread, n int, x []int) {
-	if t.Index() >= n {
-		return
-	}
-	for i := x[100/n]; i != 1; i *= 2 {
-		t.SyncWarp()
-	}
-	for i := uint(0); i < uint(n-1); i++ {
-		t.Sync()
-	}
-	for range math.MaxInt {
-		t.Sync()
-	}
-	for i := 0; i < 10; i += n {
-		t.Sync()
-	}
 }
