@@ -26,7 +26,7 @@ type rewriter struct {
 
 func (r *rewriter) Info() backend.Info {
 	info := r.Device.Info()
-	info.WarpSize, info.Checker = r.warpSize, r.checker
+	info.Checker = r.checker
 	return info
 }
 
@@ -40,11 +40,7 @@ func (r *rewriter) Load(p backend.Program) (_ backend.Kernel, err error) {
 // run runs the checks whose names match a pattern.
 func (r *rewriter) run(t *testing.T, pattern string) {
 	t.Helper()
-	simulators, err := sim.Devices()
-	if err != nil {
-		t.Fatal(err)
-	}
-	r.Device = simulators[r.warpSize/64]
+	r.Device = sim.New(r.warpSize, 0)
 	wanted := regexp.MustCompile(pattern)
 	runChecks(t, openBackend(t, r), slices.DeleteFunc(conformance.Checks(), func(c check.Check) bool { return !wanted.MatchString(c.Name) }))
 }
