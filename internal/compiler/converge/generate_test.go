@@ -53,7 +53,8 @@ func generate(seed uint64, w int, f failure) (*ir.Kernel, error) {
 	k.Name, k.WarpSize, g.budget = "random", w, 3+g.IntN(16)
 	k.Block = [][3]int{{2 * w, 1, 1}, {3 * w, 1, 1}, {2 * w, 1, 1}, {w + 3, 1, 1}, {w, 2, 1}, {w/2 + 1, 3, 2}, {w - 1, 1, 1}}[g.IntN(7)]
 	// Every program has a way to wait and a way to part, and half have checks.
-	g.statementKinds = append(g.Perm(16)[:3+g.IntN(6)], g.IntN(5), 7+g.IntN(6), 15-10*g.IntN(2))
+	g.statementKinds = g.Perm(16)[:3+g.IntN(6)]
+	g.statementKinds = append(g.statementKinds, g.IntN(5), 7+g.IntN(6), 15-10*g.IntN(2))
 	g.numberKinds, g.daring = g.Perm(13)[:2+g.IntN(4)], g.IntN(4)
 	g.setting, g.table, g.results, g.log = g.Param(ir.I64), g.Param(ir.Ptr), g.Param(ir.Ptr), g.Param(ir.Ptr)
 	g.block, g.thread = g.Convert(ir.I64, g.Pure(ir.BlockIndex, ir.U32, 0)), convergetest.ThreadNumber(g.Builder, k.Block)
