@@ -114,8 +114,9 @@ func (c *Compiler) Compile(text string, id target.ID) ([]byte, error) {
 }
 
 // headerless skips hiprtc's own header, which our source does not need, and which
-// takes most of a small kernel's time. Not every version knows how.
-var headerless = []string{"--hiprtc-no-builtin-header", "-nogpuinc"}
+// takes most of a small kernel's time. It also fixes a symbol that would be random,
+// so that building again gives the same bytes. Not every version knows how.
+var headerless = []string{"--hiprtc-no-builtin-header", "-nogpuinc", "-cuid=0"}
 
 func (c *Compiler) compile(text string, options []string) ([]byte, error) {
 	if !c.needsHeader {
