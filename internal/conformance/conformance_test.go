@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/anywarp/anywarp/device"
@@ -56,6 +57,11 @@ func openBackend(t *testing.T, d backend.Device) *device.Queue {
 func runSuite(t *testing.T, parent *device.Queue) {
 	t.Helper()
 	runChecks(t, parent, conformance.Checks())
+}
+
+func checksMatching(pattern string) []check.Check {
+	wanted := regexp.MustCompile(pattern)
+	return slices.DeleteFunc(conformance.Checks(), func(c check.Check) bool { return !wanted.MatchString(c.Name) })
 }
 
 func runChecks(t *testing.T, parent *device.Queue, checks []check.Check) {

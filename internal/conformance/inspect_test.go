@@ -2,7 +2,6 @@ package conformance_test
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"testing"
 
@@ -10,8 +9,6 @@ import (
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/backend/sim"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
-	"github.com/anywarp/anywarp/internal/conformance"
-	"github.com/anywarp/anywarp/internal/conformance/check"
 )
 
 // An inspector is a simulator that is given kernels as a GPU is, without the
@@ -46,8 +43,7 @@ func (i *inspector) Load(p backend.Program) (backend.Kernel, error) {
 // TestFloat32NeedsNoFloat64 keeps narrow floats fast on the many devices whose
 // float64 is slow, or done in software.
 func TestFloat32NeedsNoFloat64(t *testing.T) {
-	narrow := regexp.MustCompile(`^language/simt\.|^arrays/(operations|reductions)/(float32|Float16|BFloat16)$|^arrays/geometry/.*/float32$`)
-	checks := slices.DeleteFunc(conformance.Checks(), func(c check.Check) bool { return !narrow.MatchString(c.Name) })
+	checks := checksMatching(`^language/simt\.|^arrays/(operations|reductions|geometry/\w+)/(float32|Float16|BFloat16)$`)
 	runChecks(t, openInspector(t, func(k *ir.Kernel) error {
 		for _, f := range append(ir.Outlined(&k.Func), &k.Func) {
 			for in := range f.Body.All() {

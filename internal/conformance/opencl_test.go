@@ -8,6 +8,7 @@ import (
 
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/backend/opencl"
+	"github.com/anywarp/anywarp/internal/compiler/cfamily"
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
@@ -29,6 +30,21 @@ func TestOpenCL(t *testing.T) {
 // NVIDIA's and AMD's warps on a machine with neither.
 func TestPoCL32(t *testing.T) { runSuite(t, openPoCL(t, opencl.Settings{WarpSize: 32})) }
 func TestPoCL64(t *testing.T) { runSuite(t, openPoCL(t, opencl.Settings{WarpSize: 64})) }
+
+// TestPoCLAsLesserDevices covers the text that only other devices are given.
+func TestPoCLAsLesserDevices(t *testing.T) {
+	t.Run("OpenCL C 1.2 alone", func(t *testing.T) {
+		q := openPoCL(t, opencl.Settings{WarpSize: 1, NoFloat64: true, Adjust: func(d *cfamily.OpenCLDevice) {
+			d.Version, d.ExactDivide = 1, false
+		}})
+		runChecks(t, q, checksMatching(`^language/(floats|float-conversions|exact-math|arguments)$|`+
+			`^threads/(last-block|atomic-contention|faults-in-rounds|warp-memory)$|^arrays/reductions/float32$`))
+	})
+	t.Run("Intel's sub-groups", func(t *testing.T) {
+		q := openPoCL(t, opencl.Settings{WarpSize: 16, Adjust: func(d *cfamily.OpenCLDevice) { d.SubGroups = cfamily.IntelSubGroups }})
+		runChecks(t, q, checksMatching(`^threads/(returns-in-rounds|warp-memory)$`))
+	})
+}
 
 func openPoCL(t *testing.T, settings opencl.Settings) *device.Queue {
 	t.Helper()
