@@ -192,7 +192,7 @@ func TestHIPArrayKernelsAreLean(t *testing.T) {
 				t.Error("it has flat accesses")
 			}
 			// The first fuses elementwise operations on aligned arrays.
-			if i == 0 && !(slices.Contains(code, "global_load_dwordx4") && slices.Contains(code, "global_store_dwordx4")) {
+			if i == 0 && (!slices.Contains(code, "global_load_dwordx4") || !slices.Contains(code, "global_store_dwordx4")) {
 				t.Error("it does not move 16 bytes at a time")
 			}
 		})
