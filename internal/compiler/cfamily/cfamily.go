@@ -48,6 +48,9 @@ type dialect struct {
 	// helper returns the body of the function that does an instruction, whose
 	// arguments are x, y and z.
 	helper func(m *module, in *ir.Instr) string
+	// override is helper for the pure instructions whose C the compiler gets
+	// wrong. It may be nil, and returns "" for the others.
+	override func(m *module, in *ir.Instr) string
 }
 
 var notInName = regexp.MustCompile(`\W`)

@@ -29,7 +29,7 @@ func OpenCL(k *ir.Kernel, d OpenCLDevice) (Source, error) {
 	if err := o.survey(); err != nil {
 		return Source{}, err
 	}
-	return emit(k, &dialect{
+	language := &dialect{
 		extension: "cl",
 		preamble:  o.preamble(),
 		long:      "long",
@@ -43,7 +43,11 @@ func OpenCL(k *ir.Kernel, d OpenCLDevice) (Source, error) {
 		},
 		entry:  o.entry,
 		helper: o.helper,
-	})
+	}
+	if d.InlinePTX {
+		language.override = asPTX
+	}
+	return emit(k, language)
 }
 
 var (

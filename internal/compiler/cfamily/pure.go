@@ -15,8 +15,8 @@ var operators = map[ir.Op]string{
 // pure returns an expression that is right once assigned to the result's type.
 func (e *emitter) pure(in *ir.Instr) string {
 	op, result, args := in.Op, in.Results[0], each(in.Args, e.value)
-	if len(args) == 0 {
-		return e.call(in)
+	if len(args) == 0 || e.overridden(in) != "" {
+		return e.call(in, args...)
 	}
 	t, x := in.Args[0].Type, args[0]
 	switch {
@@ -75,7 +75,10 @@ func (m *module) call(in *ir.Instr, args ...string) string {
 			}
 			params[i] += "xyz"[i : i+1]
 		}
-		body := m.portableHelper(in)
+		body := m.overridden(in)
+		if body == "" {
+			body = m.portableHelper(in)
+		}
 		if body == "" {
 			body = m.helper(m, in)
 		}
@@ -83,6 +86,13 @@ func (m *module) call(in *ir.Instr, args ...string) string {
 		fmt.Fprintf(&m.helpers, "%sinline __attribute__((always_inline)) %s %s(%s) {%s\n}\n\n", m.function, result, name, parameters(params), body)
 	}
 	return name + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (m *module) overridden(in *ir.Instr) string {
+	if m.override == nil || !in.Op.IsPure() {
+		return ""
+	}
+	return m.override(m, in)
 }
 
 func helperName(in *ir.Instr) string {

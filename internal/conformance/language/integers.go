@@ -77,6 +77,7 @@ func constantOperands(x, _ int, see observer) {
 	withConstants(uint64(x), see)
 	see(x/-1, x%-1, int(int32(x)/-1), int(int32(x)%-1), int(int8(x)/-128), int(uint64(x)/(1<<63)), int(uint64(x)%(1<<63)))
 	see(int(uint8(x))/4, int(int8(uint8(x)))/4, int(uint32(x))*int(uint32(x))/8, (int(uint8(x))+(1<<63-200))%4)
+	see(x/(1<<33), x%(-1<<33), max(x, -x)>>33, int(max(int16(x), -int16(x))), int(int16(x)*-1), int(^int16(x)+1), int(int32(x)^-1))
 }
 
 func withConstants[T integer](x T, see observer) {
