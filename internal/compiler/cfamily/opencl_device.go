@@ -16,7 +16,7 @@ type OpenCLDevice struct {
 	Float64     bool // cl_khr_fp64
 	ExactDivide bool // CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
 	Atomics64   bool // both cl_khr_int64_base_atomics and cl_khr_int64_extended_atomics
-	// InlinePTX marks NVIDIA's compiler, which needs assembly for fences and for integer arithmetic.
+	// InlinePTX marks NVIDIA's compiler, which needs assembly for fences and for some arithmetic.
 	InlinePTX bool
 	// SkipHeaders makes PoCL build several times faster. It relies on how PoCL's
 	// headers are laid out, so it is for releases that it is known to work with.

@@ -37,6 +37,8 @@ func arithmetic[F float](x, y F, see observer) {
 
 	// A conversion keeps a product from fusing with a sum.
 	see(bitsOf(F(x*x)-y), bitsOf(y+F(x*y)), bitsOf(F(x*y)-F(y*x)))
+	// Nor may a scaling fuse, exact though it is, since it can overflow.
+	see(bitsOf(x/0x1p-126+y), bitsOf(F(x*0x1p126)-y), bitsOf(F(0x1p32*(x+x))+y))
 	y -= F(x * x)
 	y++
 	y /= x
