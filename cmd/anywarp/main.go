@@ -3,6 +3,7 @@
 // Usage:
 //
 //	anywarp devices [--full] [--json]
+//	anywarp build --arch LIST -o DIR [PACKAGE | RECORDING]...
 //	anywarp selftest [--run REGEXP] [--json] [FILTER]
 package main
 
