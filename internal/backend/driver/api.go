@@ -28,6 +28,9 @@ type API struct {
 	GridThreads uint32
 	// RefusesStrayLaunches says that a launch in the wrong context fails cleanly.
 	RefusesStrayLaunches bool
+	// EventsNeedStreams says that an event cannot be used once the stream in which
+	// it was recorded is destroyed. Streams are then recycled instead.
+	EventsNeedStreams bool
 }
 
 // A Function is an entry point of a driver.

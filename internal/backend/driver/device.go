@@ -19,6 +19,7 @@ type Device struct {
 	lost    atomic.Pointer[error] // why the context is unusable
 
 	timedEvents, untimedEvents FreeList[uintptr]
+	closedStreams              FreeList[uintptr]
 	faultSlots                 FreeList[*faultSlot]
 	loans                      Loans
 }

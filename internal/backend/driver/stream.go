@@ -17,6 +17,9 @@ type stream struct {
 // NewStream returns a stream that does not synchronise with the default one,
 // which other libraries in the process may be using.
 func (d *Device) NewStream() (backend.Stream, error) {
+	if handle, ok := d.closedStreams.Take(); ok {
+		return &stream{device: d, handle: handle}, nil
+	}
 	s := &stream{device: d}
 	if err := d.Call(StreamCreate, uintptr(unsafe.Pointer(&s.handle)), streamNonBlocking); err != nil {
 		return nil, err
@@ -26,7 +29,13 @@ func (d *Device) NewStream() (backend.Stream, error) {
 
 func (s *stream) Wait() error { return s.device.Call(StreamSynchronize, s.handle) }
 
-func (s *stream) Close() error { return s.device.Call(StreamDestroy, s.handle) }
+func (s *stream) Close() error {
+	if s.device.driver.api.EventsNeedStreams {
+		s.device.closedStreams.Put(s.handle)
+		return nil
+	}
+	return s.device.Call(StreamDestroy, s.handle)
+}
 
 // A process can make only about 2,000 callbacks, and can never free one. So
 // each API has just one, and its driver hands it the number of the function to run.

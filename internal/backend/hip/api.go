@@ -79,6 +79,9 @@ var api = driver.API{
 	EndOfOptions: paramEnd,
 	// A dispatch counts threads, in 32 bits, and the runtime may truncate a product.
 	GridThreads: math.MaxUint32,
+	// ROCm's hipEventQuery and hipEventSynchronize read the event's stream, and may
+	// write to it, even if it has been freed.
+	EventsNeedStreams: true,
 }
 
 // Each constant below ends in its name in AMD's headers, which a test checks it against.

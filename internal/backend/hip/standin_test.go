@@ -111,6 +111,20 @@ func TestStandInMishaps(t *testing.T) {
 	drivertest.RunMishaps(t, imitated(d), imitated(devices[1]), "hipStreamSynchronize: hipErrorIllegalAddress (in words)")
 }
 
+// The end of a copy is polled for, maybe after its stream was closed.
+func TestEventsOutliveTheirStream(t *testing.T) {
+	d := standIn(t, hiptest.ROCm6)[0]
+	must(t, d.Open())
+	s, err := d.NewStream()
+	must(t, err)
+	e, err := s.Record(false)
+	must(t, err)
+	must(t, errors.Join(s.Wait(), s.Close()))
+	if occurred, err := e.Occurred(); !occurred {
+		t.Errorf("the event has not occurred: %v", err)
+	}
+}
+
 func TestStandInWithRealCompiler(t *testing.T) {
 	devices := standIn(t, hiptest.ROCm6)
 	_, err := rtc.Open()

@@ -126,7 +126,14 @@ hipError_t hipHostUnregister(void *p) { return pin(p, 1); }
 // Streams and events.
 
 hipError_t hipStreamCreateWithFlags(hipStream_t *s, unsigned flags) { return create_stream(s, flags); }
-hipError_t hipStreamDestroy(hipStream_t s) { return enqueue(s, (task){QUIT}); }
+
+// ROCm's events then point at freed memory. Ours fail.
+hipError_t hipStreamDestroy(hipStream_t s) {
+	int code = enqueue(s, (task){QUIT});
+	if (code == OK) ((stream *)s)->context = NULL;
+	return code;
+}
+
 hipError_t hipStreamSynchronize(hipStream_t s) { return drain(s); }
 hipError_t hipStreamWaitEvent(hipStream_t s, hipEvent_t e, unsigned flags) { return flags ? INVALID : await(s, e); }
 hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, SOURCE *from, size_t n, hipStream_t s) { return copy(s, to, from, n); }
