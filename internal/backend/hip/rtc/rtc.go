@@ -104,13 +104,23 @@ func (c *Compiler) Compile(text string, id target.ID) ([]byte, error) {
 	}
 	code, err := c.compile(text, options)
 	if err != nil {
-		if c.install.DTK && os.Getenv("ROCM_PATH") == "" {
-			err = fmt.Errorf("%w\nDTK finds its device libraries through ROCM_PATH, which is not set: source its env.sh", err)
-		}
-		return nil, fmt.Errorf("hip: %s failed to compile for %s: %w", c.install, id, err)
+		return nil, fmt.Errorf("hip: %s failed to compile for %s: %w", c.install, id, c.explain(err))
 	}
 	c.cache.Put(key, code)
 	return code, nil
+}
+
+// explain adds the causes of a failure that the compiler's log does not name.
+func (c *Compiler) explain(failure error) error {
+	if c.install.DTK && os.Getenv("ROCM_PATH") == "" {
+		failure = fmt.Errorf("%w\nDTK finds its device libraries through ROCM_PATH, which is not set: source its env.sh", failure)
+	}
+	dir, err := os.MkdirTemp("", "anywarp")
+	if err != nil {
+		return fmt.Errorf("%w\nit needs temporary files (%w): point TMPDIR at a folder that can be written", failure, err)
+	}
+	_ = os.Remove(dir) // it was only a trial
+	return failure
 }
 
 // headerless skips hiprtc's own header, which our source does not need, and which

@@ -113,4 +113,8 @@ func TestTargets(t *testing.T) {
 func TestErrorsCarryTheLog(t *testing.T) {
 	_, err := rocm(t).Compile("nonsense", target.ID{Processor: "gfx90a"})
 	wantError(t, err, "failed to compile for gfx90a: HIPRTC_ERROR_COMPILATION", ":1:1: error: unknown type name 'nonsense'")
+
+	t.Setenv("TMPDIR", t.TempDir()+"/absent")
+	_, err = rocm(t).Compile(kernel("k"), target.ID{Processor: "gfx90a"})
+	wantError(t, err, "point TMPDIR at")
 }
