@@ -27,7 +27,7 @@ func TestParseList(t *testing.T) {
 
 func TestParseListRefuses(t *testing.T) {
 	for list, want := range map[string]string{
-		" , ":                  "is empty",
+		",;":                   "is empty",
 		"gfx999":               `unknown architecture "gfx999"`,
 		"gfx9-generic":         "unknown architecture",
 		"-all":                 "unknown architecture",
