@@ -101,6 +101,7 @@ func (c *claims) shortfall() error {
 func (c *claims) abilities(warp int) cfamily.OpenCLDevice {
 	a := cfamily.OpenCLDevice{
 		WarpsAlone:    !c.isPoCL(),
+		PlainBarriers: c.isPoCL() && c.kind&typeCPU != 0 && !c.canSteerPoCL(),
 		Float64:       c.has("cl_khr_fp64"),
 		ExactDivide:   c.floats&exactDivide != 0,
 		Atomics64:     c.has("cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"),

@@ -45,7 +45,7 @@ func (d *device) open() (err error) {
 	if d.unfit != nil {
 		return d.unfit
 	}
-	if d.poclCPU {
+	if d.poclCPU && !d.abilities.PlainBarriers {
 		if err := steerPoCL(); err != nil {
 			return err
 		}

@@ -14,3 +14,9 @@ func steerPoCL() error {
 	}
 	return os.Setenv(poclMethodVariable, "cbs")
 }
+
+// canSteerPoCL reports whether the release has that way.
+func (c *claims) canSteerPoCL() bool {
+	major, _ := versionIn("PoCL "+c.driver, "PoCL")
+	return major >= 4
+}

@@ -159,6 +159,13 @@ func TestOpenCLRefusals(t *testing.T) {
 			}
 		})
 	}
+	barrier := func(always bool) *ir.Kernel {
+		return build(t, "wait", 1, func(b *ir.Builder, memory *ir.Value) {
+			first := b.Op(ir.Eq, b.Pure(ir.BlockIndex, ir.U32, 0), ir.Const(ir.U32, 0))
+			b.If(b.Op(ir.Or, first, ir.Truth(always)), nil, func(*ir.Instr) { b.Append(&ir.Instr{Op: ir.Barrier}) }, nil)
+			b.Store(memory, first)
+		})
+	}
 	for _, c := range []struct {
 		kernel *ir.Kernel
 		device cfamily.OpenCLDevice
@@ -168,6 +175,8 @@ func TestOpenCLRefusals(t *testing.T) {
 		{tables(60<<10, 4<<10+1), cfamily.OpenCLDevice{}, "kernels.go:7: with primes, the kernel's tables take 65552 bytes, and this device has room for 65536"},
 		{tables(60<<10, 4<<10+1), cfamily.OpenCLDevice{ConstantBytes: 1 << 20}, ""},
 		{everyOperation(t, 1), cfamily.OpenCLDevice{Float64: true}, "kernels.go:7: this device has no 64-bit atomics"},
+		{barrier(true), cfamily.OpenCLDevice{PlainBarriers: true}, ""},
+		{barrier(false), cfamily.OpenCLDevice{PlainBarriers: true}, "kernel wait has a barrier that a block may skip"},
 		{everyOperation(t, 32), cfamily.OpenCLDevice{}, "has no sub-groups"},
 	} {
 		_, err := cfamily.OpenCL(c.kernel, c.device)

@@ -2,6 +2,7 @@ package cfamily
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/compiler/converge"
@@ -82,6 +83,9 @@ func (o *openCL) survey() error {
 					return &ir.Error{Pos: in.Pos, Message: fmt.Sprintf("with %s, the kernel's tables take %d bytes, "+
 						"and this device has room for %d; pass an array as an argument instead", in.Data.Name, room-left, room)}
 				}
+			case in.Op == ir.Barrier && o.PlainBarriers && !slices.Contains(f.Body.Instrs, in):
+				return fmt.Errorf("kernel %s has a barrier that a block may skip or repeat, "+
+					"which this device's compiler gets wrong; update its OpenCL driver", o.k.Name)
 			case ir.WarpBarrier <= in.Op && in.Op <= ir.Ballot:
 				o.usesSubGroups = o.k.WarpSize > 1
 			}

@@ -12,6 +12,9 @@ type OpenCLDevice struct {
 	// WarpsAlone says that a sub-group's operations wait for no other sub-group,
 	// as the standard has it. PoCL makes them barriers for the whole work-group.
 	WarpsAlone bool
+	// PlainBarriers marks a compiler that is to be trusted only with barriers
+	// outside every branch and loop. Kernels with others are refused.
+	PlainBarriers bool
 
 	Float64     bool // cl_khr_fp64
 	ExactDivide bool // CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
