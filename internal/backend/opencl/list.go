@@ -30,6 +30,9 @@ func DevicesWith(settings Settings) ([]backend.Device, error) {
 	if err := dylib.Unavailable(); err != nil {
 		return nil, fmt.Errorf("opencl: %w: %w", backend.ErrAbsent, err)
 	}
+	if err := llvmClash(); err != nil {
+		return nil, prefixed(err)
+	}
 	visible, err := parseSelector(os.Getenv(selectorVariable))
 	if err != nil {
 		return nil, prefixed(err)
