@@ -1,8 +1,6 @@
 package array
 
 import (
-	"unsafe"
-
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/graph"
@@ -26,28 +24,11 @@ func Where[T Element](condition Operand[bool], x, y Operand[T]) Expr[T] {
 // given to kernel.Register, and keeps to the kernel subset. If it would panic,
 // reading the result gives the fault.
 func Map[T, R Element](f func(T) R, x Operand[T]) Expr[R] {
-	apply := func(out, x, _ []byte) {
-		results := elementsOf[R](out)
-		for i, v := range elementsOf[T](x)[:len(results)] {
-			results[i] = f(v)
-		}
-	}
-	return expr[R](graph.Call(dtype.For[R](), &formula.Func{Value: f, Arity: 1, Apply: apply}, nodeOf(x)))
+	return expr[R](graph.Call(dtype.For[R](), formula.Unary(f), nodeOf(x)))
 }
 
 // Map2 is [Map] over two operands, which are broadcast together. To give the
 // function a run-time value, make one of them a [Scalar].
 func Map2[T, U, R Element](f func(T, U) R, x Operand[T], y Operand[U]) Expr[R] {
-	apply := func(out, x, y []byte) {
-		results, seconds := elementsOf[R](out), elementsOf[U](y)
-		for i, v := range elementsOf[T](x)[:len(results)] {
-			results[i] = f(v, seconds[i])
-		}
-	}
-	return expr[R](graph.Call(dtype.For[R](), &formula.Func{Value: f, Arity: 2, Apply: apply}, nodeOf(x), nodeOf(y)))
-}
-
-func elementsOf[T Element](bytes []byte) []T {
-	var element T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/int(unsafe.Sizeof(element)))
+	return expr[R](graph.Call(dtype.For[R](), formula.Binary(f), nodeOf(x), nodeOf(y)))
 }

@@ -44,6 +44,9 @@ type Info struct {
 	Memory       int64
 	LargestAlloc int64 // that the driver promises, if it has a limit
 
+	// Progress says that a block which has started is known to keep running, so
+	// that later ones may wait for it. No vendor promises that; it has to be seen.
+	Progress bool
 	// Native devices run Go code as it is, on memory that Go can address.
 	Native bool
 	// Checker devices check kernels that opted out of checks, and are chosen

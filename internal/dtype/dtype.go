@@ -79,6 +79,22 @@ func (t Type) Size() int { return descriptions[t].size }
 // Go returns the Go type of an element.
 func (t Type) Go() reflect.Type { return descriptions[t].in }
 
+// Word returns the unsigned integer type of t's size.
+func (t Type) Word() Type { return [...]Type{1: Uint8, 2: Uint16, 4: Uint32, 8: Uint64}[t.Size()] }
+
+// Infinity returns the bits of a floating-point type's +Inf, and 0 for other types.
+func (t Type) Infinity() uint64 {
+	return [...]uint64{Float16: 0x7c00, BFloat16: 0x7f80, Float32: 0xff << 23, Float64: 0x7ff << 52}[t]
+}
+
+// Widen returns the value of a 16-bit floating-point type's bits.
+func (t Type) Widen(bits uint16) float32 {
+	if t == Float16 {
+		return simt.Float16FromBits(bits).Float32()
+	}
+	return simt.BFloat16FromBits(bits).Float32()
+}
+
 // IsSigned reports whether t is a signed integer type.
 func (t Type) IsSigned() bool { return Int8 <= t && t <= Int64 }
 

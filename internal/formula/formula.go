@@ -36,15 +36,6 @@ func (s Step) Arity() int {
 	return s.Op.Arity()
 }
 
-// A Func is a user's Go function of one or two elements.
-type Func struct {
-	Value any // the func itself, which the compiler finds in its source
-	Arity int
-	// Apply calls Value natively on packed elements: out[i] = Value(x[i], y[i]).
-	// A function of one element ignores y.
-	Apply func(out, x, y []byte)
-}
-
 // A Reduction folds many elements into one. The elements are integers,
 // float32 or float64.
 type Reduction uint8

@@ -61,14 +61,11 @@ func evaluate(q *engine.Queue, n, dst *Node) error {
 	e.queue, e.whole = q, stage{root: n, result: n.Type, shape: dst.Shape}
 	final := &e.final
 	final.stage = &e.whole
-	if n.isWholeStage() && dst.IsContiguous() && dst.Shape.Size() == n.Shape.Size() && (n.stage.reduces || slices.Equal(n.stage.shape, dst.Shape)) {
+	if n.isWholeStage() && dst.IsContiguous() && dst.Shape.Size() == n.Shape.Size() && (!n.stage.elementwise() || slices.Equal(n.stage.shape, dst.Shape)) {
 		final.stage = n.stage
 	}
-	e.plan(final)
-	for _, j := range e.earlier {
-		if err := e.runApart(j); err != nil {
-			return err
-		}
+	if err := e.prepare(final); err != nil {
+		return err
 	}
 	if !final.clashesWith(dst) {
 		return e.run(final, dst)
@@ -128,6 +125,17 @@ type job struct {
 	stored  *Node
 }
 
+// prepare runs all the stages that a job reads.
+func (e *evaluation) prepare(j *job) error {
+	e.plan(j)
+	for _, earlier := range e.earlier {
+		if err := e.runApart(earlier); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (e *evaluation) plan(j *job) {
 	j.add(j.root)
 	for _, l := range j.leaves {
@@ -167,7 +175,7 @@ func (j *job) add(n *Node) int {
 func (j *job) clashesWith(dst *Node) bool {
 	return slices.ContainsFunc(j.leaves, func(l *Node) bool {
 		return l.buffer == dst.buffer && layout.MayOverlap(l.Layout, dst.Layout) &&
-			(j.reduces || !layout.Same(l.Stretch(dst.Shape), dst.Layout))
+			(!j.elementwise() || !layout.Same(l.Stretch(dst.Shape), dst.Layout))
 	})
 }
 
@@ -188,28 +196,35 @@ func (e *evaluation) runApart(j *job) error {
 	return nil
 }
 
-func (e *evaluation) run(j *job, dst *Node) error {
-	out := primitive.Operand{Buffer: dst.buffer, Type: j.result, Layout: dst.Layout}
-	if j.reduces {
-		out.Layout = j.spread(dst.Offset)
-	}
-	operands := emptied(e.operands)
+// inputs returns a job's leaves, stretched to a shape.
+func (e *evaluation) inputs(j *job, shape layout.Shape) []primitive.Operand {
+	e.operands = emptied(e.operands)
 	for _, l := range j.leaves {
 		buffer := l.buffer
 		if l.stage != nil {
 			buffer = e.jobs[l.stage].stored.buffer
 		}
-		operands = append(operands, primitive.Operand{Buffer: buffer, Type: l.Type, Layout: l.Stretch(out.Shape)})
+		e.operands = append(e.operands, primitive.Operand{Buffer: buffer, Type: l.Type, Layout: l.Stretch(shape)})
 	}
-	operands = append(operands, out)
-	e.operands = operands
+	return e.operands
+}
+
+func (e *evaluation) run(j *job, dst *Node) error {
+	out := primitive.Operand{Buffer: dst.buffer, Type: j.result, Layout: dst.Layout}
+	switch {
+	case j.consume != nil:
+		return e.runConsumer(j, out)
+	case j.reduces:
+		out.Layout = j.spread(dst.Offset)
+	}
+	e.operands = append(e.inputs(j, out.Shape), out)
 	switch {
 	case dst.Shape.Size() == 0:
-		return checkUsable(e.queue, operands)
+		return checkUsable(e.queue, e.operands)
 	case j.reduces:
-		return primitive.Reduce(e.queue, j.formula, j.reduction, j.along, operands)
+		return primitive.Reduce(e.queue, j.formula, j.reduction, j.along, e.operands)
 	}
-	return primitive.Map(e.queue, j.formula, operands)
+	return primitive.Map(e.queue, j.formula, e.operands)
 }
 
 // spread lays a reduction's contiguous result over the shape that it folds.

@@ -36,16 +36,21 @@ type Node struct {
 	stage  *stage
 }
 
-// A stage is a kernel whose result goes to memory: a reduction, or a part of an
-// expression that could not be fused with what uses it. The result is contiguous.
+// A stage is a kernel whose result goes to memory: a reduction, a scan, a sort, or
+// a part of an expression that could not be fused with what uses it. The result is contiguous.
 type stage struct {
 	root      *Node
 	reduces   bool
 	reduction formula.Reduction
 	along     layout.Axes
-	result    dtype.Type
-	shape     layout.Shape
+	// consume, if set, makes the result from all of root's values.
+	consume Consumer
+	result  dtype.Type
+	shape   layout.Shape
 }
+
+// elementwise reports whether each element of the result comes from root's at the same index.
+func (s *stage) elementwise() bool { return !s.reduces && s.consume == nil }
 
 // maxWeight keeps a kernel's compile time short, and its arguments within the
 // 512 words that every device allows. A leaf weighs a word for its address and

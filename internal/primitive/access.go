@@ -6,6 +6,7 @@ import (
 
 	"github.com/anywarp/anywarp/internal/compiler/fuse"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 )
 
@@ -54,8 +55,8 @@ func (m *matrix) packed(o *Operand) int {
 	return 1
 }
 
-// An access is a kernel's load or store function: a formula, and the operands
-// that it reads or, if it is a store, the one that its result goes to.
+// An access is a function that a kernel takes: a formula, and the operands that
+// it reads or, if it is a store, the one that its result goes to.
 //
 // describe and build walk the same things in the same order. The first runs for
 // every launch and gives the arguments, and the second only to compile.
@@ -63,9 +64,20 @@ type access struct {
 	matrix
 	formula  formula.Formula
 	operands []Operand
-	isStore  bool
-	slots    []slot
+	role     role
+	// words makes it take and give elements as the unsigned integers of their size.
+	words bool
+	slots []slot
 }
+
+type role uint8
+
+const (
+	loading role = iota
+	storing
+	combining // its two parameters are the formula's inputs
+	comparing // likewise, and its result stays a bool
+)
 
 // A slot is what the compiled code knows about one number in an access.
 type slot struct {
@@ -118,6 +130,9 @@ func (a *access) describe(l *launch) {
 	}
 	a.slots = l.slots[first:]
 	l.tag(len(a.slots))
+	for _, s := range a.slots {
+		l.key = append(l.key, s.multiple, s.constant)
+	}
 }
 
 // reciprocal returns the numbers that divide by d with a multiplication: for any
@@ -143,6 +158,9 @@ func (a *access) build() (*ir.Func, error) {
 		}
 		bound = append(bound, v)
 	}
+	if a.role >= combining {
+		return f, a.buildOperator(b, f, bound)
+	}
 	var coordinates []*ir.Value
 	for _, side := range a.matrix {
 		start, lane := b.Param(ir.I64), b.Param(ir.I64)
@@ -160,22 +178,50 @@ func (a *access) build() (*ir.Func, error) {
 		switch {
 		case step.Op == formula.Scalar:
 			return bound.next()
-		case a.isStore:
-			return b.Param(fuse.Type(step.Type))
+		case a.role == storing:
+			return a.param(b, step.Type)
 		}
 		return b.Load(fuse.Type(step.Type), addresses[step.Args[0]])
 	})
 	switch {
 	case err != nil:
 		return nil, err
-	case a.isStore:
+	case a.role == storing:
 		b.Store(addresses[0], result)
 		b.Return()
 	default:
-		f.Results = []ir.Type{result.Type}
-		b.Return(result)
+		a.give(b, f, result)
 	}
 	return f, nil
+}
+
+func (a *access) buildOperator(b *ir.Builder, f *ir.Func, bound queue) error {
+	inputs := []*ir.Value{a.param(b, a.formula[0].Type), a.param(b, a.formula[0].Type)}
+	result, err := fuse.Lower(b, a.formula, func(step formula.Step) *ir.Value {
+		if step.Op == formula.Scalar {
+			return bound.next()
+		}
+		return inputs[step.Args[0]]
+	})
+	if err == nil {
+		a.give(b, f, result)
+	}
+	return err
+}
+
+func (a *access) param(b *ir.Builder, t dtype.Type) *ir.Value {
+	if a.words {
+		return b.FromBits(fuse.Type(t), b.Param(fuse.Type(t.Word())))
+	}
+	return b.Param(fuse.Type(t))
+}
+
+func (a *access) give(b *ir.Builder, f *ir.Func, result *ir.Value) {
+	if a.words && a.role != comparing {
+		result = b.ToBits(result)
+	}
+	f.Results = []ir.Type{result.Type}
+	b.Return(result)
 }
 
 // unravel turns a row or a column into a coordinate along each of its axes.

@@ -3,7 +3,6 @@ package primitive
 import (
 	"encoding/binary"
 	"math/bits"
-	"reflect"
 	"sync"
 
 	"github.com/anywarp/anywarp/internal/backend"
@@ -11,25 +10,30 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/frontend"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/compiler/loader"
+	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/record"
 )
 
-const densePath = "github.com/anywarp/anywarp/internal/kernels/dense"
+const kernelsPath = "github.com/anywarp/anywarp/internal/kernels/"
 
 // blockThreads suits every device: it is a whole number of warps, and within
 // the default launch bound of all of them.
 const blockThreads = 256
 
-// A launch gathers one call of a dense kernel: its arguments, and a key that
+// A launch gathers one call of a kernel of ours: its arguments, and a key that
 // holds all that its code depends on. Those kernels take compile-time settings
-// first, then run-time arguments, and last a load and a store function.
+// first, then run-time arguments, and last their functions.
 type launch struct {
-	kernel      string
+	pkg, kernel string
+	types       []dtype.Type
 	settings    []uint64
-	load, store access
+	funcs       []access
 	grid        [3]int
+	// guarded keeps the checks of the kernel's own indexes, for when a user's
+	// function may fault and leave the other threads with nonsense.
+	guarded bool
 
 	key   []byte
 	args  []engine.Arg
@@ -39,9 +43,9 @@ type launch struct {
 // Reusing launches keeps their slices off the path of a small operation.
 var launches = sync.Pool{New: func() any { return new(launch) }}
 
-func newLaunch(kernel string, settings ...int) *launch {
+func newLaunch(pkg, kernel string, settings ...int) *launch {
 	l := launches.Get().(*launch)
-	l.kernel, l.key = kernel, append(l.key, kernel...)
+	l.pkg, l.kernel, l.key = pkg, kernel, append(append(l.key, pkg...), kernel...)
 	for _, n := range settings {
 		l.tag(n)
 		l.settings = append(l.settings, uint64(n))
@@ -51,12 +55,21 @@ func newLaunch(kernel string, settings ...int) *launch {
 
 func (l *launch) release() {
 	clear(l.args)
-	*l = launch{settings: l.settings[:0], key: l.key[:0], args: l.args[:0], slots: l.slots[:0]}
+	clear(l.funcs)
+	*l = launch{types: l.types[:0], funcs: l.funcs[:0], settings: l.settings[:0], key: l.key[:0], args: l.args[:0], slots: l.slots[:0]}
 	launches.Put(l)
 }
 
 // tag makes a number part of the key.
 func (l *launch) tag(n int) { l.key = binary.LittleEndian.AppendUint64(l.key, uint64(n)) }
+
+// of gives the kernel its type arguments.
+func (l *launch) of(types ...dtype.Type) *launch {
+	for _, t := range types {
+		l.types, l.key = append(l.types, t), append(l.key, byte(t))
+	}
+	return l
+}
 
 // pass adds int arguments of the kernel's own.
 func (l *launch) pass(numbers ...int) {
@@ -65,33 +78,47 @@ func (l *launch) pass(numbers ...int) {
 	}
 }
 
-// passSlice adds a slice argument of the kernel's own.
-func (l *launch) passSlice(b *engine.Buffer, length int) {
-	l.args = append(l.args, engine.Arg{Buffer: b}, engine.Arg{Bits: uint64(length)})
+// A slice is part of a buffer, as a kernel's parameter. The zero slice is empty.
+type slice struct {
+	buffer *engine.Buffer
+	offset int // in bytes
+	length int // in elements
 }
 
-// bind adds an argument of the load or the store function.
+// passSlices adds slice arguments of the kernel's own.
+func (l *launch) passSlices(slices ...slice) {
+	for _, s := range slices {
+		l.args = append(l.args, engine.Arg{Buffer: s.buffer, Bits: uint64(s.offset)}, engine.Arg{Bits: uint64(s.length)})
+	}
+}
+
+// bind adds an argument of one of its functions.
 func (l *launch) bind(t ir.Type, multiple int, b *engine.Buffer, bits uint64) {
 	l.slots = append(l.slots, slot{typ: t, multiple: uint8(multiple)})
 	l.args = append(l.args, engine.Arg{Buffer: b, Bits: bits})
 }
 
-// connect gives the kernel f's values, and stores each of the kernel's results
-// through finish. The last operand is the output.
+// passFunc adds a function argument.
+func (l *launch) passFunc(a access) {
+	l.funcs = append(l.funcs, a)
+	l.funcs[len(l.funcs)-1].describe(l)
+}
+
+// connect gives a dense kernel f's values, and stores each of the kernel's
+// results through finish. The last operand is the output.
 func (l *launch) connect(loaded, stored *matrix, f, finish formula.Formula, operands []Operand) *launch {
 	last := len(operands) - 1
-	l.load.matrix, l.load.formula, l.load.operands = *loaded, f, operands[:last]
-	l.store.matrix, l.store.formula, l.store.operands, l.store.isStore = *stored, finish, operands[last:], true
-	l.load.describe(l)
-	l.store.describe(l)
-	for _, s := range l.slots {
-		l.key = append(l.key, s.multiple, s.constant)
-	}
-	return l
+	l.passFunc(access{matrix: *loaded, formula: f, operands: operands[:last]})
+	l.passFunc(access{matrix: *stored, formula: finish, operands: operands[last:], role: storing})
+	return l.of(f.Type())
 }
 
 func (l *launch) run(q *engine.Queue) error {
 	defer l.release()
+	return l.submit(q)
+}
+
+func (l *launch) submit(q *engine.Queue) error {
 	k, err := q.Device().Kernel(l.key, func() (backend.Program, error) { return l.compile(q.Device().Info()) })
 	if err != nil {
 		return err
@@ -106,21 +133,23 @@ func (l *launch) record() error {
 }
 
 func (l *launch) compile(info *backend.Info) (backend.Program, error) {
-	load, err := l.load.build()
-	if err != nil {
-		return backend.Program{}, err
-	}
-	store, err := l.store.build()
-	if err != nil {
-		return backend.Program{}, err
-	}
-	k, err := compiler.Kernel(frontend.Spec{
-		Func:      loader.Ref{Path: densePath, Name: l.kernel, TypeArgs: []reflect.Type{l.load.formula.Type().Go()}},
+	spec := frontend.Spec{
+		Func:      loader.Ref{Path: kernelsPath + l.pkg, Name: l.kernel},
 		Block:     [3]int{blockThreads, 1, 1},
 		WarpSize:  info.WarpSize,
 		Constants: l.settings,
-		Funcs:     []frontend.FuncArg{{IR: load}, {IR: store}},
-	}, compiler.ChecksFor(info.Checker, false))
+	}
+	for _, t := range l.types {
+		spec.Func.TypeArgs = append(spec.Func.TypeArgs, t.Go())
+	}
+	for i := range l.funcs {
+		f, err := l.funcs[i].build()
+		if err != nil {
+			return backend.Program{}, err
+		}
+		spec.Funcs = append(spec.Funcs, frontend.FuncArg{IR: f})
+	}
+	k, err := compiler.Kernel(spec, compiler.ChecksFor(info.Checker || l.guarded, false))
 	return backend.Program{IR: k}, err
 }
 

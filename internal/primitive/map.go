@@ -53,7 +53,7 @@ func mapStrips(f formula.Formula, operands []Operand, axes []axis) *launch {
 	packs := max(min(stripBytes/widest, 4*width, dense.MaxElements, copies)/width, 1)
 
 	n := sizeOf(axes)
-	l := newLaunch("Map", width, packs)
+	l := newLaunch("dense", "Map", width, packs)
 	l.pass(n)
 	l.grid = [3]int{ceilDiv(n, blockThreads*packs*width), 1, 1}
 	return l.connect(&m, &m, f, unchanged[f.Type()], operands)
@@ -93,7 +93,7 @@ func mapTiles(f formula.Formula, operands []Operand, axes []axis, down int) *lau
 	rows, columns := sizeOf(rowAxes), axes[last].size
 	blocks := ceilDiv(rows, blockThreads/across*side) * ceilDiv(columns, across*side)
 
-	l := newLaunch("MapTiles", side, across)
+	l := newLaunch("dense", "MapTiles", side, across)
 	l.pass(rows, columns)
 	l.grid = [3]int{blocks, 1, 1}
 	return l.connect(&m, &m, f, unchanged[f.Type()], operands)

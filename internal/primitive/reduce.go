@@ -162,11 +162,10 @@ func (r *reduction) launch(splits int, partials, arrivals *engine.Buffer) *launc
 	if kernel == formula.Mean {
 		kernel = formula.Sum
 	}
-	l := newLaunch(kernel.String(), team.Width, team.Packs, team.Members, team.RowPack, oneIf(team.Interleaved), oneIf(splits > 1))
+	l := newLaunch("dense", kernel.String(), team.Width, team.Packs, team.Members, team.RowPack, oneIf(team.Interleaved), oneIf(splits > 1))
 	l.grid = [3]int{r.rowBlocks, splits, 1}
 	l.pass(r.rows, r.columns, splits)
-	l.passSlice(partials, splits*r.rows)
-	l.passSlice(arrivals, r.rowBlocks)
+	l.passSlices(slice{buffer: partials, length: splits * r.rows}, slice{buffer: arrivals, length: r.rowBlocks})
 	finish := finishing(r.kind, r.formula.Type(), r.operands[len(r.operands)-1].Type, r.columns)
 	return l.connect(&r.matrix, &matrix{r.matrix[0]}, r.formula, finish, r.operands)
 }

@@ -91,6 +91,7 @@ func newDevice(d *driver.Driver, ordinal int) (*device, error) {
 		BlockThreads: attribute(maxBlockThreads),
 		GridBlocks:   [3]int{attribute(maxGridX), attribute(maxGridY), attribute(maxGridZ)},
 		SharedBytes:  attribute(maxSharedBytes),
+		Progress:     true,
 		Memory:       memory,
 	}
 	if err != nil {

@@ -63,7 +63,8 @@ func (d device) Info() backend.Info {
 		SharedBytes:  48 << 10,
 		Memory:       worker.TotalMemory(),
 
-		Checker: true,
+		Progress: true,
+		Checker:  true,
 	}
 }
 

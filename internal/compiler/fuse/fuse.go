@@ -130,6 +130,25 @@ func Check(function any) error {
 	return err
 }
 
+// CanFault reports whether a formula calls a user's function that may fault.
+func CanFault(f formula.Formula) bool {
+	for _, step := range f {
+		if step.Op != formula.Call {
+			continue
+		}
+		callee, err := compile(loader.Ref{Value: step.Func.Value})
+		if err != nil {
+			return true
+		}
+		for in := range callee.Body.All() {
+			if in.Op == ir.Check && !in.Site.Trusted {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 var compiled sync.Map // by funcKey
 
 type funcKey struct {

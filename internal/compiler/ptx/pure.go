@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 )
@@ -48,6 +49,9 @@ func (e *emitter) pure(in *ir.Instr) {
 		count := e.temp(ir.U32)
 		e.emit(map[ir.Op]string{ir.OnesCount: "popc", ir.LeadingZeros: "clz"}[op]+untyped(t), count, args[0])
 		e.convert(t, ir.U32, result, count)
+	case op == ir.Mul && t.IsInteger() && t.Size() == 8 && in.Args[1].IsConst && bits.OnesCount64(in.Args[1].Bits) == 1:
+		// The driver makes a shift part of an address, but not a 64-bit product.
+		e.emit("shl.b64", result, args[0], fmt.Sprint(bits.TrailingZeros64(in.Args[1].Bits)))
 	case bitOps[op] != "":
 		e.emit(bitOps[op]+untyped(t), operands...)
 		e.wrap(t, result)

@@ -1,0 +1,48 @@
+package array
+
+import (
+	"fmt"
+
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/graph"
+)
+
+// A ScanMode changes which running results a scan gives. With none, each takes
+// in its own element: the sums of 1, 2, 3 are 1, 3, 6.
+type ScanMode uint8
+
+const (
+	// Exclusive stops each result before its own element: 0, 1, 3.
+	Exclusive = ScanMode(graph.Exclusive)
+	// WithTotal is Exclusive and then the total, so the axis grows by one: 0, 1, 3, 6.
+	WithTotal = ScanMode(graph.WithTotal)
+)
+
+// CumSum returns the running sums along an axis. Like [Scan], it gives the same
+// bits on every run on one device.
+func CumSum[T Element](x Operand[T], axis int, mode ...ScanMode) Expr[T] {
+	return scan(x, axis, graph.Fold{Op: formula.Add}, mode)
+}
+
+// CumProd returns the running products along an axis.
+func CumProd[T Element](x Operand[T], axis int, mode ...ScanMode) Expr[T] {
+	return scan(x, axis, graph.Fold{Op: formula.Mul}, mode)
+}
+
+// Scan is [CumSum] with another operation, which follows the rules of [Map]. It
+// must be associative, and need not commute. On either side of it, identity
+// must leave any value as it is.
+func Scan[T Element](x Operand[T], axis int, identity T, op func(T, T) T, mode ...ScanMode) Expr[T] {
+	return scan(x, axis, graph.Fold{Op: formula.Call, Func: formula.Binary(op), Identity: Scalar(identity).node()}, mode)
+}
+
+func scan[T Element](x Operand[T], axis int, f graph.Fold, modes []ScanMode) Expr[T] {
+	mode := graph.Inclusive
+	for _, m := range modes {
+		if len(modes) > 1 || m > WithTotal {
+			return expr[T](graph.Failed(fmt.Errorf("the modes are %v; give Exclusive, WithTotal or none", modes)))
+		}
+		mode = graph.ScanMode(m)
+	}
+	return expr[T](graph.Scan(nodeOf(x), axis, f, mode))
+}

@@ -1,0 +1,63 @@
+package graph
+
+import (
+	"github.com/anywarp/anywarp/internal/compiler/fuse"
+	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/primitive"
+)
+
+// Sort sorts along an axis. Given a type for indexes, it gives those instead of the keys.
+func Sort(x *Node, axis int, order primitive.Order, indexes dtype.Type) *Node {
+	lines, axes, rows := linesOf(x, axis)
+	back := make([]int, len(axes))
+	for i, axis := range axes {
+		back[axis] = i
+	}
+	return SortRows(lines, rows, order, indexes).Transpose(back)
+}
+
+// SortRows is Sort within each row of x's elements, taken in row-major order.
+func SortRows(x *Node, rows primitive.Rows, order primitive.Order, indexes dtype.Type) *Node {
+	if err := checkOrder(x, order); err != nil {
+		return Failed(err)
+	}
+	if indexes != dtype.Invalid {
+		return Consume(x, indexes, x.Shape, func(q *engine.Queue, s primitive.Sequence, out primitive.Operand) error {
+			return primitive.Sort(q, s, rows, order, primitive.Operand{}, out)
+		})
+	}
+	return Consume(x, x.Type, x.Shape, func(q *engine.Queue, s primitive.Sequence, out primitive.Operand) error {
+		return primitive.Sort(q, s, rows, order, out, primitive.Operand{})
+	})
+}
+
+// SortRowsWithIndexes gives both results of SortRows from one sort, as new leaves.
+func SortRowsWithIndexes(x *Node, rows primitive.Rows, order primitive.Order, indexType dtype.Type) (keys, indexes *Node) {
+	err := checkOrder(x, order)
+	if err == nil {
+		err = x.Feed(nil, func(q *engine.Queue, s primitive.Sequence) error {
+			keys, indexes = allocate(q, x.Type, x.Shape), allocate(q, indexType, x.Shape)
+			if failed := firstFailure(keys, indexes); failed != nil {
+				return failed.err
+			}
+			if x.Shape.Size() == 0 {
+				return nil
+			}
+			return primitive.Sort(q, s, rows, order, keys.Operand(), indexes.Operand())
+		})
+	}
+	if err != nil {
+		keys.Free()
+		indexes.Free()
+		return Failed(err), Failed(err)
+	}
+	return keys, indexes
+}
+
+func checkOrder(x *Node, order primitive.Order) error {
+	if err := x.Err(); err != nil || order.Less == nil {
+		return err
+	}
+	return fuse.Check(order.Less.Value)
+}

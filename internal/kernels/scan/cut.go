@@ -1,0 +1,47 @@
+package scan
+
+import (
+	"github.com/anywarp/anywarp/internal/kernels/rows"
+	"github.com/anywarp/anywarp/simt"
+)
+
+// A Cut is where a tile starts.
+type Cut struct {
+	Row      int // the first that has yet to end
+	RowStart int
+}
+
+// CutRows finds where each tile starts, and where the last one ends. It also
+// clears the links of the chain.
+//
+// The work is a list of steps: each row's elements, and then the row's end. A
+// tile takes a fixed number of steps, so empty rows are shared out too.
+func CutRows(t simt.Thread, kind rows.Kind, sizes rows.Sizes, splits []int32, steps int, cuts []Cut, links []uint64) {
+	r := rows.Rows{Kind: kind, Sizes: sizes, Splits: splits}
+	for i := range t.Each(len(links)) {
+		links[i] = 0
+	}
+	for tile := range t.Each(len(cuts)) {
+		row := rows.Search(r.Count, func(row int) bool { return r.Start(row+1)+row >= tile*steps })
+		cuts[tile] = Cut{row, r.Start(row)}
+	}
+}
+
+// An extent is a tile's part of the work.
+type extent struct {
+	firstRow, endRow int // those that end in the tile
+	start, end       int // its elements
+	openedIn         int // the tile in which the first row starts
+}
+
+func extentOf(r rows.Rows, tile, steps int, cuts []Cut) extent {
+	if r.Kind == rows.Single {
+		return extent{start: tile * steps, end: min((tile+1)*steps, r.Elements)}
+	}
+	from, to := cuts[tile], cuts[tile+1]
+	return extent{
+		firstRow: from.Row, endRow: to.Row,
+		start: tile*steps - from.Row, end: min((tile+1)*steps-to.Row, r.Elements),
+		openedIn: (from.RowStart + from.Row) / steps,
+	}
+}

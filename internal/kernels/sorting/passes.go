@@ -1,0 +1,77 @@
+package sorting
+
+import (
+	"github.com/anywarp/anywarp/internal/kernels/rows"
+	"github.com/anywarp/anywarp/simt"
+)
+
+// A Piece is what one block merges: two short runs that make one row's part of a tile.
+type Piece struct {
+	Left, Right, Out int // where each starts
+	FromLeft, Count  int32
+	FromSpare        bool
+}
+
+// ListPieces lists the work of a pass, which merges runs of 2^pass tiles within
+// each row that has several. A tile has at most two pieces: of its first row, and of its last.
+func ListPieces[W rows.Word](
+	t simt.Thread, pass int, tiling Tiling, borders []Border, keys, spareKeys []W, listed []uint32, pieces []Piece, less comparator[W],
+) {
+	for i := range t.Each(2 * (len(borders) - 1)) {
+		tile := i / 2
+		opening, closing := borders[tile], borders[tile+1]
+		row, start, end := opening, tiling.cut(tile, opening), tiling.cut(tile+1, closing)
+		if i%2 == 1 {
+			row = closing
+		}
+		start, end = max(start, row.Start), min(end, row.End)
+		if start >= end || i%2 == 1 && opening.Row == closing.Row {
+			continue
+		}
+		first, passes := tiling.span(row)
+		if pass >= passes {
+			continue
+		}
+		runStart := func(run int) int {
+			if run == 0 {
+				return row.Start
+			}
+			return min((first+run<<pass)*tiling.Stride, row.End)
+		}
+		run := (tile - first) >> pass &^ 1
+		left, right, beyond := runStart(run), runStart(run+1), runStart(run+2)
+		p, from := Piece{Out: start, Count: int32(end - start), FromSpare: (passes-pass)&1 != 0}, keys
+		if p.FromSpare {
+			from = spareKeys
+		}
+		taken := func(n int) int {
+			return divide(n, right-left, beyond-right, func(i, j int) bool { return less(from[right+j], from[left+i]) })
+		}
+		before := taken(start - left)
+		p.Left, p.Right = left+before, right+start-left-before
+		p.FromLeft = int32(min(max(taken(end-left)-before, 0), end-start))
+		pieces[simt.AtomicAdd(&listed[pass], 1)] = p
+	}
+}
+
+// MergePieces merges those that a pass has listed. Most passes have none, when rows are short.
+func MergePieces[W rows.Word, I Index](
+	t simt.Thread, size Load, pass int, listed []uint32, pieces []Piece,
+	keys, spareKeys []W, indexes []I, spareTags []uint32, less comparator[W],
+) {
+	b, s := newBench[W](t, size), store[W, I]{keys, spareKeys, indexes, spareTags, size.Tags > 0}
+	for i := t.Block(); i < int(listed[pass]); i += t.Blocks() {
+		p := pieces[i]
+		b.fill(p.Count, func(at int32) item[W] {
+			origin := p.Left
+			if at >= p.FromLeft {
+				origin = p.Right - int(p.FromLeft)
+			}
+			return s.read(p.FromSpare, origin+int(at))
+		})
+		t.Sync()
+		b.merge(less, 0, p.FromLeft, p.Count, func() {})
+		b.drain(p.Count, func(at int32, it item[W]) { s.write(!p.FromSpare, p.Out+int(at), it) })
+		t.Sync()
+	}
+}

@@ -1,0 +1,92 @@
+package primitive
+
+import (
+	"cmp"
+
+	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/kernels/dense"
+	"github.com/anywarp/anywarp/internal/kernels/sorting"
+	"github.com/anywarp/anywarp/internal/layout"
+)
+
+// stagedBytes of keys and tags for each thread leave a block's counts room within 48 KiB.
+const stagedBytes = 144
+
+// narrowCounts is the length below which counts fit 32 bits, with two to spare.
+// The last tile counts its padding too. Tests lower it.
+var narrowCounts = 1<<30 - 1<<14
+
+// settings returns the order as a sorting.Order.
+func (o Order) settings(t dtype.Type) []int {
+	return []int{oneIf(t.IsSigned() || t.IsFloat()), int(t.Infinity()), oneIf(o.Descending)}
+}
+
+// radixSort sorts one row, with a sweep for each byte of its keys.
+func (d *routine) radixSort(s Sequence, order Order, keys, indexes Operand) {
+	n, t, count := s.Shape.Size(), s.Formula.Type(), dtype.Uint32
+	if n >= narrowCounts {
+		count = dtype.Uint64
+	}
+	sweeps, tags := t.Size(), oneIf(indexes.Buffer != nil)
+	items := min(stagedBytes/(t.Size()+tags*count.Size()), sorting.MaxItems)
+	tiles := ceilDiv(n, blockThreads*items)
+
+	links := d.zeroed((1+sweeps+tiles)*sorting.Digits, count.Size())
+	tickets, histogram := links.cut(sorting.Digits, count.Size()), links.cut(sweeps*sorting.Digits, count.Size())
+
+	m := s.packed()
+	packs := max(min(dense.MaxElements, affordable(s.Formula))/m[1].width, 1)
+	l := newLaunch("sorting", "CountDigits", append(order.settings(t), sweeps, m[1].width, packs)...).of(t.Word(), count)
+	l.pass(n)
+	l.passSlices(histogram)
+	l.passFunc(s.loader(m))
+	// A block's own counts have 32 bits.
+	d.run(l, min(ceilDiv(n, blockThreads*packs*m[1].width), max(d.resident(), n>>31+1)))
+
+	// Sweeps go back and forth between two places, and the last ends in the first.
+	var (
+		keysAt = [2]slice{keys.slice()}
+		tagsAt [2]slice
+	)
+	if sweeps > 1 {
+		keysAt[1], tagsAt[1] = d.alloc(n, t.Size()), d.alloc(n*tags, count.Size())
+	}
+	if sweeps > 2 && tags > 0 {
+		// Until the last sweep, the indexes' memory is free for other uses.
+		idle := slice{indexes.Buffer, indexes.slice().offset, n * indexes.Type.Size()}
+		borrow := func(size int) slice {
+			if idle.length < n*size {
+				return d.alloc(n, size)
+			}
+			borrowed := idle.cut(n*size, 1)
+			borrowed.length = n
+			return borrowed
+		}
+		if keys.Buffer == nil {
+			keysAt[0] = borrow(t.Size())
+		}
+		tagsAt[0] = borrow(count.Size())
+	}
+
+	var tagsIn slice
+	for place := range sweeps {
+		side := (sweeps - 1 - place) % 2
+		keysOut, tagsOut, indexesOut := keysAt[side], tagsAt[side], slice{}
+		if place == sweeps-1 {
+			keysOut, tagsOut, indexesOut = keys.slice(), slice{}, indexes.slice()
+		}
+		sweep := func(countOnly bool) {
+			l := newLaunch("sorting", "Spread", append(order.settings(t), items, tags)...).of(t.Word(), count, cmp.Or(indexes.Type, dtype.Int32))
+			l.pass(n, place, oneIf(d.waits()), oneIf(countOnly))
+			l.passSlices(tickets, histogram, links, keysOut, tagsIn, tagsOut, indexesOut)
+			l.passFunc(s.loader(s.unpacked()))
+			d.run(l, tiles)
+		}
+		if !d.waits() {
+			sweep(true)
+		}
+		sweep(false)
+		stored := layout.Layout{Shape: layout.Shape{n}, Strides: []int{1}, Offset: keysOut.offset / t.Size()}
+		s, tagsIn = sequenceOf(Operand{keysOut.buffer, t, stored}), tagsOut
+	}
+}

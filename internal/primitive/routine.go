@@ -1,0 +1,95 @@
+package primitive
+
+import (
+	"slices"
+
+	"github.com/anywarp/anywarp/internal/compiler/fuse"
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/record"
+)
+
+// A routine is a primitive that takes several launches, and scratch memory.
+// After its first error it does nothing more.
+//
+// Which kernels it uses must not depend on the device, so that a recording made
+// on one serves all. How often it launches each may.
+type routine struct {
+	queue   *engine.Queue
+	dry     bool // it only records its kernels
+	guarded bool
+	scratch []*engine.Buffer
+	err     error
+}
+
+// perform runs one of a primitive's two forms, given the formulas that it uses.
+func perform(q *engine.Queue, onHost func() error, onDevice func(*routine), formulas ...formula.Formula) error {
+	if err := q.Err(); err != nil {
+		return err
+	}
+	r := routine{queue: q, dry: q.Device().Info().Native, guarded: slices.ContainsFunc(formulas, fuse.CanFault)}
+	if !r.dry || record.On() {
+		onDevice(&r)
+	}
+	for _, b := range r.scratch {
+		b.Free()
+	}
+	if r.dry && r.err == nil {
+		return onHost()
+	}
+	return r.err
+}
+
+// waits reports whether a block may wait for those that started before it. One
+// that has faulted would never answer.
+func (r *routine) waits() bool { return r.queue.Device().Info().Progress && !r.guarded }
+
+// resident returns about how many blocks the device runs at once.
+func (r *routine) resident() int {
+	info := r.queue.Device().Info()
+	return max(info.Units*info.UnitThreads/blockThreads, 1)
+}
+
+// alloc returns scratch memory for elements of some size, contents undefined.
+func (r *routine) alloc(length, size int) slice {
+	if r.err != nil || r.dry || length == 0 {
+		return slice{length: length}
+	}
+	b, err := r.queue.Alloc(length * size)
+	r.scratch, r.err = append(r.scratch, b), err
+	return slice{b, 0, length}
+}
+
+// zeroed is alloc of zeros.
+func (r *routine) zeroed(length, size int) slice {
+	s := r.alloc(length, size)
+	if s.buffer != nil {
+		r.err = r.queue.Zero(s.buffer, 0, length*size)
+	}
+	return s
+}
+
+// cut returns the first elements of a slice, and leaves it the rest.
+func (s *slice) cut(length, size int) slice {
+	first := slice{s.buffer, s.offset, length}
+	s.offset, s.length = s.offset+length*size, s.length-length
+	return first
+}
+
+// run launches so many blocks.
+func (r *routine) run(l *launch, blocks int) {
+	defer l.release()
+	l.grid, l.guarded = [3]int{blocks, 1, 1}, r.guarded
+	l.tag(oneIf(r.guarded))
+	if r.err == nil && record.On() {
+		r.err = record.Add(l.key, l.compile)
+	}
+	if r.err == nil && !r.dry {
+		r.err = l.submit(r.queue)
+	}
+}
+
+// runOver launches a kernel that shares out so many items with Each.
+func (r *routine) runOver(l *launch, items int) {
+	r.run(l, min(ceilDiv(max(items, 1), blockThreads), 16*r.resident()))
+}
