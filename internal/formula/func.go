@@ -1,6 +1,11 @@
 package formula
 
-import "unsafe"
+import (
+	"reflect"
+	"runtime"
+	"strings"
+	"unsafe"
+)
 
 // A Func is a user's Go function of one or two elements.
 type Func struct {
@@ -9,6 +14,16 @@ type Func struct {
 	// Apply calls Value natively on packed elements: out[i] = Value(x[i], y[i]).
 	// A function of one element ignores y.
 	Apply func(out, x, y []byte)
+	// OnBits calls a function of two elements once. Their bits, and the result's,
+	// are in the low end of a word.
+	OnBits func(x, y uint64) uint64
+}
+
+// Name returns the function's name, without its package.
+func (f *Func) Name() string {
+	name := runtime.FuncForPC(reflect.ValueOf(f.Value).Pointer()).Name()
+	_, name, _ = strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ".")
+	return name
 }
 
 // Unary returns the Func of a function of one element.
@@ -28,7 +43,34 @@ func Binary[T, U, R any](f func(T, U) R) *Func {
 		for i, v := range elementsOf[T](x)[:len(results)] {
 			results[i] = f(v, seconds[i])
 		}
-	}}
+	}, OnBits: func(x, y uint64) uint64 { return bitsOf(f(fromBits[T](x), fromBits[U](y))) }}
+}
+
+func fromBits[T any](bits uint64) (element T) {
+	switch p := unsafe.Pointer(&element); unsafe.Sizeof(element) {
+	case 1:
+		*(*uint8)(p) = uint8(bits)
+	case 2:
+		*(*uint16)(p) = uint16(bits)
+	case 4:
+		*(*uint32)(p) = uint32(bits)
+	default:
+		*(*uint64)(p) = bits
+	}
+	return element
+}
+
+func bitsOf[T any](element T) uint64 {
+	switch p := unsafe.Pointer(&element); unsafe.Sizeof(element) {
+	case 1:
+		return uint64(*(*uint8)(p))
+	case 2:
+		return uint64(*(*uint16)(p))
+	case 4:
+		return uint64(*(*uint32)(p))
+	default:
+		return *(*uint64)(p)
+	}
 }
 
 func elementsOf[T any](bytes []byte) []T {

@@ -1,9 +1,7 @@
 package strip
 
 import (
-	"reflect"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -107,7 +105,7 @@ func (w *worker) work(j *job, tasks int, do func(w *worker, task int)) {
 	defer func() {
 		// Any other panic is a bug of ours, and must not pass for the user's.
 		if w.calling != nil {
-			j.fault.CompareAndSwap(nil, panics.Fault(funcName(w.calling), recover()))
+			j.fault.CompareAndSwap(nil, panics.Fault(w.calling.Name(), recover()))
 		}
 		w.leave()
 	}()
@@ -119,11 +117,4 @@ func (w *worker) work(j *job, tasks int, do func(w *worker, task int)) {
 		}
 		do(w, task)
 	}
-}
-
-// funcName returns the name of a user's function, without its package.
-func funcName(f *formula.Func) string {
-	name := runtime.FuncForPC(reflect.ValueOf(f.Value).Pointer()).Name()
-	_, name, _ = strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ".")
-	return name
 }

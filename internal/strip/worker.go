@@ -145,6 +145,12 @@ func storeBits(p unsafe.Pointer, bits uint64, size int) {
 	}
 }
 
+// Fill makes n elements of some size, each with the low end of bits.
+func Fill(p unsafe.Pointer, bits uint64, size, n int) {
+	storeBits(p, bits, size)
+	repeat(p, size, n)
+}
+
 // repeat makes n elements of the one at p.
 func repeat(p unsafe.Pointer, size, n int) {
 	all := unsafe.Slice((*byte)(p), n*size)

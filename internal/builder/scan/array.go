@@ -45,7 +45,7 @@ func (s *scanner) evaluate(f *ssa.Function) error {
 	for param := range f.Signature.Params().Variables() {
 		operands = append(operands, graph.New((*engine.Queue)(q), elementOf(param.Type()), layout.Shape{1024}, (*graph.Node).Zero))
 	}
-	fn := &formula.Func{Value: s.declaration(f), Arity: len(operands), Apply: func(_, _, _ []byte) {}}
+	fn := &formula.Func{Value: s.declaration(f), Arity: len(operands), Apply: func(_, _, _ []byte) {}, OnBits: func(_, _ uint64) uint64 { return 0 }}
 	return graph.Call(elementOf(f.Signature.Results().At(0).Type()), fn, operands...).Eval().Err()
 }
 
