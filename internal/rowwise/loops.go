@@ -62,8 +62,17 @@ func arithmetic[T, F scalar.Number](_ *worker, r *run) {
 	in, out, m, fold := sliceAt[T](r.in, r.n), r.out, r.mode, *(*F)(r.from)
 	switch r.op {
 	case formula.Add:
-		for ; m == totalOnly && len(in) >= 4; in = in[4:] {
+		// Sums are the commonest, and so go in fours.
+		for ; m == totalOnly && len(in) > 4; in = in[4:] {
 			fold += (F(in[0]) + F(in[1])) + (F(in[2]) + F(in[3]))
+		}
+		for ; m == inclusive && len(in) > 4; in, out = in[4:], unsafe.Add(out, unsafe.Sizeof([4]T{})) {
+			first := fold + F(in[0])
+			second := first + F(in[1])
+			third := second + F(in[2])
+			fold = third + F(in[3])
+			sums := (*[4]T)(out)
+			sums[0], sums[1], sums[2], sums[3] = T(first), T(second), T(third), T(fold)
 		}
 		for i, v := range in {
 			fold = keep[T](m, out, i, fold, fold+F(v))

@@ -3,8 +3,7 @@ package rowwise
 import (
 	"math/bits"
 	"slices"
-
-	"github.com/anywarp/anywarp/internal/kernels/rows"
+	"unsafe"
 )
 
 const (
@@ -18,55 +17,40 @@ const (
 	fewPasses = 3
 )
 
-// A digit is some bits of a rank's distance from the least.
-type digit[W rows.Word] struct {
-	least        W
-	shift, width int
-}
-
-// topDigit returns the highest bits, up to some number, in which a range of ranks differ.
-func topDigit[W rows.Word](least, most W, width int) digit[W] {
-	all := bits.Len64(uint64(most - least))
-	return digit[W]{least, max(all-width, 0), min(all, width)}
-}
-
-func bounds[W rows.Word](keys []W) (least, most W) {
-	// Go moves no byte without a branch.
-	low, high := uint64(keys[0]), uint64(keys[0])
-	for _, key := range keys {
-		low, high = min(low, uint64(key)), max(high, uint64(key))
-	}
-	return W(low), W(high)
-}
+func (s *sorter[W, C]) keysOf(p part) []W { return s.keys[p.side][p.first:p.end] }
 
 // radixSort sorts a part and leaves it on side 0. Every digit on the way takes
 // its counts from the stack, and all together have no more than a key's bits.
-func (s *sorter[W, C]) radixSort(p part, stack []C) {
+func (s *sorter[W, C]) radixSort(p part, in interval[W], stack []C) {
 	if p.len() <= fewKeys {
 		s.insertionSort(p)
 		return
 	}
-	least, most := bounds(s.keys[p.side][p.first:p.end])
-	top := topDigit(least, most, min(bits.Len(uint(p.len())), digitBits))
-	all := top.shift + top.width
-	if passes := ceilDiv(all, max(top.width, 1)); passes <= 1 || passes <= fewPasses && p.len() <= cachedBytes/bits.Len64(uint64(^W(0)))*8 {
+	width := min(bits.Len(uint(p.len())), digitBits)
+	if in.width > 2*width {
+		in = between(bounds(s.keysOf(p)))
+	}
+	passes := ceilDiv(in.width, width)
+	if passes <= 1 || passes <= fewPasses && p.len()*int(unsafe.Sizeof(in.least)) <= cachedBytes {
+		// Memory comes into the cache much sooner in order than as it is scattered to.
+		clear(s.keys[1-p.side][p.first:p.end])
 		for pass := range passes {
-			width := ceilDiv(all, passes)
-			p.side = s.distribute(p, digit[W]{least, pass * width, width}, stack[:1<<width])
+			width = ceilDiv(in.width, passes)
+			p.side = s.distribute(p, digit[W]{in.least, pass * width, width}, stack[:1<<width])
 		}
 		s.move(p, p.first, 0)
 		return
 	}
 
-	ends := stack[:1<<top.width]
+	top, ends := in.top(width), stack[:1<<width]
 	side := s.distribute(p, top, ends)
 	// Neighbouring buckets of few keys are one insertion sort, in which none moves far.
 	first, sorted := p.first, p.first
-	for _, end := range ends {
+	for value, end := range ends {
 		bucket := part{first, p.first + int(end), side}
 		if first = bucket.end; bucket.len() > fewKeys {
 			s.insertionSort(part{sorted, bucket.first, side})
-			s.radixSort(bucket, stack[len(ends):])
+			s.radixSort(bucket, top.bucket(value), stack[len(ends):])
 			sorted = bucket.end
 		}
 	}
@@ -77,7 +61,7 @@ func (s *sorter[W, C]) radixSort(p part, stack []C) {
 // leaves where each bucket ends.
 func (s *sorter[W, C]) distribute(p part, d digit[W], counts []C) int {
 	clear(counts)
-	tally(s.keys[p.side][p.first:p.end], d, counts)
+	tally(s.keysOf(p), d, counts)
 	var sum C
 	for i, n := range counts {
 		counts[i], sum = sum, sum+n
@@ -86,38 +70,18 @@ func (s *sorter[W, C]) distribute(p part, d digit[W], counts []C) int {
 	return 1 - p.side
 }
 
-func tally[W rows.Word, C count](keys []W, d digit[W], counts []C) {
-	least, shift, mask := d.least, d.shift&63, uint64(len(counts)-1)
-	_ = counts[mask]
-	for _, key := range keys {
-		counts[uint64(key-least)>>shift&mask]++
-	}
-}
-
 // scatter moves each key to the other side, at the next place for its digit after origin.
 func (s *sorter[W, C]) scatter(p part, origin int, d digit[W], next []C) {
-	keys, out := s.keys[p.side][p.first:p.end], s.keys[1-p.side][origin:]
-	least, shift, mask := d.least, d.shift&63, uint64(len(next)-1)
-	_ = next[mask]
-	if s.tags[0] == nil {
-		for _, key := range keys {
-			at := &next[uint64(key-least)>>shift&mask]
-			to := *at
-			*at, out[to] = to+1, key
-		}
-		return
-	}
-	tags, tagsOut := s.tags[p.side][p.first:][:len(keys)], s.tags[1-p.side][origin:][:len(out)]
-	for i, key := range keys {
-		at := &next[uint64(key-least)>>shift&mask]
-		to := *at
-		*at, out[to], tagsOut[to] = to+1, key, tags[i]
+	if out := s.keys[1-p.side][origin:]; s.tags[0] == nil {
+		scatter(out, s.keysOf(p), d, next)
+	} else {
+		scatterTagged(out, s.keysOf(p), s.tags[1-p.side][origin:], s.tags[p.side][p.first:], d, next)
 	}
 }
 
 // insertionSort sorts a part and leaves it on side 0.
 func (s *sorter[W, C]) insertionSort(p part) {
-	keys, out := s.keys[p.side][p.first:p.end], s.keys[0][p.first:p.end]
+	keys, out := s.keysOf(p), s.keys[0][p.first:p.end]
 	if s.tags[0] == nil {
 		for i, key := range keys {
 			for ; i > 0 && out[i-1] > key; i-- {
@@ -139,21 +103,22 @@ func (s *sorter[W, C]) insertionSort(p part) {
 
 // radixSortTogether splits a part by its top digit, and sorts the buckets as rows.
 func (s *sorter[W, C]) radixSortTogether(p part) {
-	shares := min(ceilDiv(p.len(), grain), 4*cores())
+	shares := min(ceilDiv(p.len(), grain), 2*cores())
 	share := func(i int) part { return part{p.first + i*p.len()/shares, p.first + (i+1)*p.len()/shares, p.side} }
-	keysOf := func(p part) []W { return s.keys[p.side][p.first:p.end] }
 
 	leasts, mosts := make([]W, shares), make([]W, shares)
-	s.each(shares, func(_ *worker, i int) { leasts[i], mosts[i] = bounds(keysOf(share(i))) })
-	top := topDigit(slices.Min(leasts), slices.Max(mosts), digitBits)
-	if top.width == 0 {
+	s.each(shares, func(_ *worker, i int) { leasts[i], mosts[i] = bounds(s.keysOf(share(i))) })
+	in := between(slices.Min(leasts), slices.Max(mosts))
+	if in.width == 0 {
 		s.each(shares, func(_ *worker, i int) { s.move(share(i), share(i).first, 0) })
 		return
 	}
 
+	// The counts are under 1% of the keys.
+	top := s.splittingDigit(p, in.top(max(bits.Len(uint(p.len()/shares))-8, 1)))
 	buckets := 1 << top.width
 	counts := make([]C, shares*buckets)
-	s.each(shares, func(_ *worker, i int) { tally(keysOf(share(i)), top, counts[i*buckets:][:buckets]) })
+	s.each(shares, func(_ *worker, i int) { tally(s.keysOf(share(i)), top, counts[i*buckets:][:buckets]) })
 	var sum C
 	for bucket := range buckets {
 		for i := bucket; i < len(counts); i += buckets {
@@ -162,5 +127,23 @@ func (s *sorter[W, C]) radixSortTogether(p part) {
 	}
 	starts := append(slices.Clone(counts[:buckets]), sum)
 	s.each(shares, func(_ *worker, i int) { s.scatter(share(i), p.first, top, counts[i*buckets:][:buckets]) })
-	s.sortRows(buckets, func(bucket int) int { return p.first + int(starts[bucket]) }, 1-p.side)
+	s.sortRows(buckets, func(bucket int) int { return p.first + int(starts[bucket]) }, top.bucket, 1-p.side)
+}
+
+// splittingDigit narrows a top digit until the cache can hold a line for each
+// bucket that is likely to be busy. The exponents of floats leave most idle.
+func (s *sorter[W, C]) splittingDigit(p part, d digit[W]) digit[W] {
+	const samples, distinct = 512, 440 // as so many draws from 1,600 buckets are
+	values := make([]uint64, samples)
+	for i := range values {
+		values[i] = d.of(s.keysOf(p)[i*p.len()/samples])
+	}
+	slices.Sort(values)
+	for values = slices.Compact(values); len(values) > distinct || d.width > 16; values = slices.Compact(values) {
+		d.shift, d.width = d.shift+1, d.width-1
+		for i := range values {
+			values[i] >>= 1
+		}
+	}
+	return d
 }

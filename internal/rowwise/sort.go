@@ -140,7 +140,7 @@ func runSort[W rows.Word, C count](job *Sort, p plan, at func(place) unsafe.Poin
 			number(s.tags[0][first:end], first, &job.Rows)
 		}
 	})
-	s.sortRows(job.Rows.Count, job.Rows.Start, 0)
+	s.sortRows(job.Rows.Count, job.Rows.Start, func(int) interval[W] { return between(0, ^W(0)) }, 0)
 
 	if job.WantsKeys && job.Less == nil {
 		s.eachTile(n, func(_ *worker, first, end int) { ranks.unrank(s.keys[1][first:end], s.keys[0][first:end]) })
@@ -173,7 +173,7 @@ func number[C count](tags []C, first int, r *rows.Rows) {
 }
 
 // sortRows sorts adjacent rows, and leaves them on side 0.
-func (s *sorter[W, C]) sortRows(count int, start func(row int) int, side int) {
+func (s *sorter[W, C]) sortRows(count int, start func(row int) int, ranks func(row int) interval[W], side int) {
 	var (
 		mu   sync.Mutex
 		long []part
@@ -194,7 +194,7 @@ func (s *sorter[W, C]) sortRows(count int, start func(row int) int, side int) {
 			case s.function != nil:
 				s.mergeSort(w, p.first, p.end, 0)
 			default:
-				s.radixSort(p, sliceAt[C](unsafe.Pointer(&w.out), tileLen))
+				s.radixSort(p, ranks(row), sliceAt[C](unsafe.Pointer(&w.out), tileLen))
 			}
 		}
 	})
