@@ -38,6 +38,11 @@ func Sample() ([]portable.Kernel, error) {
 			use(bytes.Max(1)),
 			use(wide.ArgMin(0)),
 			use(square.ArgMax(1)),
+			use(array.CumSum(square, 1)),
+			use(array.CumProd(wide, 0)),
+			use(array.Sort(square.Reshape(-1), 0)),
+			use(array.ArgSort(square.Reshape(2, -1), 1)),
+			use(array.Sort(bytes, 1)),
 		)
 	})
 }
