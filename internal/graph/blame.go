@@ -10,24 +10,25 @@ import (
 )
 
 const (
-	arrayPath = "github.com/anywarp/anywarp/array"
-	npyPath   = "github.com/anywarp/anywarp/npy"
+	arrayPath  = "github.com/anywarp/anywarp/array"
+	npyPath    = "github.com/anywarp/anywarp/npy"
+	raggedPath = "github.com/anywarp/anywarp/ragged"
 )
 
 // A blamed error knows which of the user's calls it came from.
 type blamed struct {
-	call, file string
-	line       int
-	cause      error
+	pkg, call, file string
+	line            int
+	cause           error
 }
 
 func (e *blamed) Error() string {
-	return fmt.Sprintf("array: %s at %s:%d: %v", e.call, path.Base(e.file), e.line, e.cause)
+	return fmt.Sprintf("%s: %s at %s:%d: %v", e.pkg, e.call, path.Base(e.file), e.line, e.cause)
 }
 
 func (e *blamed) Unwrap() error { return e.cause }
 
-// Blame adds to an error the function of package array that the user called,
+// Blame adds to an error the function of package array or ragged that the user called,
 // and from where. Looking only after a failure keeps success free of the cost.
 func Blame(err error) error {
 	if _, done := err.(*blamed); done || err == nil { //nolint:errorlint // only the outermost matters
@@ -35,17 +36,17 @@ func Blame(err error) error {
 	}
 	var pcs [32]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
-	call := ""
+	pkg, call := "", ""
 	for {
 		frame, more := frames.Next()
 		importPath, name := source.SplitSymbol(frame.Function)
 		switch {
-		case importPath == arrayPath:
-			call = name[strings.LastIndexByte(name, '.')+1:]
+		case importPath == arrayPath, importPath == raggedPath:
+			pkg, call = path.Base(importPath), name[strings.LastIndexByte(name, '.')+1:]
 		case importPath == npyPath:
 			return err // its lines mean nothing to the user, and it names the file
 		case call != "":
-			return &blamed{call, frame.File, frame.Line, err}
+			return &blamed{pkg, call, frame.File, frame.Line, err}
 		}
 		if !more {
 			return err
