@@ -23,7 +23,9 @@ var functions embed.FS
 func init() { kernel.Register(functions) }
 
 // Checks returns this part of the suite.
-func Checks() []check.Check { return slices.Concat(scanChecks, sortChecks) }
+func Checks() []check.Check {
+	return slices.Concat(scanChecks, sortChecks, lookupChecks, maskChecks, topChecks)
+}
 
 // around returns the sizes on both sides of each threshold.
 func around(thresholds ...int) (sizes []int) {

@@ -1,0 +1,100 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/primitive"
+)
+
+// pair joins two nodes that stretch to a shape, so that one primitive is fused with
+// both. Its own step is never computed: Sequence.Operands parts them again. So the
+// shape may hold more elements than an int can count.
+func pair(shape layout.Shape, x, y *Node) *Node {
+	if failed := firstFailure(x, y); failed != nil {
+		return failed
+	}
+	n := &Node{Layout: layout.Layout{Shape: shape}, Type: x.Type, op: formula.Add, args: [3]*Node{x, y}, queue: x.queue, chosen: x.chosen}
+	if x.queue == nil || y.chosen && !x.chosen {
+		n.queue, n.chosen = y.queue, y.chosen
+	}
+	n.lighten()
+	return n
+}
+
+// widened returns n with some axes of length 1 put before one of its own.
+func (n *Node) widened(before, count int) *Node {
+	return n.Slice(strings.Repeat(":, ", before)+strings.Repeat("None, ", count)+"...", nil)
+}
+
+// tableOf returns x with an axis moved first.
+func tableOf(x *Node, axis int) *Node {
+	order := []int{axis}
+	for i := range x.Shape {
+		if i != axis {
+			order = append(order, i)
+		}
+	}
+	return x.Transpose(order)
+}
+
+// Take picks elements along an axis, whose place the indexes' axes take.
+func Take(x, indexes *Node, axis int) *Node {
+	if failed := firstFailure(x, indexes); failed != nil {
+		return failed
+	}
+	axis, err := x.Shape.Axis(axis)
+	if err != nil {
+		return Failed(err)
+	}
+	shape := slices.Concat(x.Shape[:axis], indexes.Shape, x.Shape[axis+1:])
+	if x.Shape[axis] == 0 && shape.Size() > 0 {
+		return Failed(fmt.Errorf("axis %d of shape %v is empty, so every index is out of range", axis, x.Shape))
+	}
+	table := tableOf(x, axis).widened(1+axis, len(indexes.Shape))
+	keys := Cast(dtype.Int64, indexes).widened(len(indexes.Shape), len(x.Shape)-1-axis)
+	both := pair(slices.Concat(x.Shape[axis:axis+1], shape), table, keys)
+	return Consume(both, x.Type, shape, func(q *engine.Queue, s primitive.Sequence, out primitive.Operand) error {
+		table, indexes := s.Operands()
+		return primitive.Take(q, table, indexes, out)
+	})
+}
+
+// SearchSorted finds where values belong along sorted's last axis: before any equal
+// elements, or if right, after them. Other axes broadcast against all but the values' last.
+func SearchSorted(sorted, values *Node, right bool) *Node {
+	if failed := firstFailure(sorted, values); failed != nil {
+		return failed
+	}
+	last, err := sorted.Shape.Axis(-1)
+	if err != nil {
+		return Failed(err)
+	}
+	shape := values.Shape
+	if last > 0 {
+		if shape, err = layout.Broadcast(append(sorted.Shape[:last:last], 1), shape); err != nil {
+			return Failed(fmt.Errorf("the sorted rows have shape %v and the values %v, but all axes before the last must broadcast", sorted.Shape, values.Shape))
+		}
+	}
+	if sorted.Shape[last] == 0 {
+		none := Scalar(dtype.Int64, 0).Broadcast(shape)
+		both := pair(shape, sorted, values)
+		none.queue, none.chosen = both.queue, both.chosen
+		return none
+	}
+	if sorted.op != formula.Input {
+		sorted = sorted.materialised() // since each element is read many times
+	}
+	table := tableOf(sorted, last).widened(1+last, min(last, 1))
+	table = table.widened(1, len(shape)-last-min(last, 1))
+	both := pair(slices.Concat(sorted.Shape[last:], shape), table, values)
+	return Consume(both, dtype.Int64, shape, func(q *engine.Queue, s primitive.Sequence, out primitive.Operand) error {
+		table, values := s.Operands()
+		return primitive.SearchSorted(q, table, values, right, out)
+	})
+}

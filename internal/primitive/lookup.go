@@ -1,0 +1,122 @@
+package primitive
+
+import (
+	"slices"
+
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/formula"
+	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/rowwise"
+)
+
+// Operands returns the sequences of the two operands of the formula's last step.
+func (s Sequence) Operands() (first, second Sequence) {
+	args := s.Formula[len(s.Formula)-1].Args
+	return s.upTo(args[0]), s.upTo(args[1])
+}
+
+// upTo returns the sequence of one step, with only the steps and inputs that it needs.
+func (s Sequence) upTo(last int) Sequence {
+	part, moved := Sequence{Shape: s.Shape}, map[int]int{}
+	var add func(int) int
+	add = func(old int) int {
+		if i, done := moved[old]; done {
+			return i
+		}
+		step := s.Formula[old]
+		for i := range step.Arity() {
+			step.Args[i] = add(step.Args[i])
+		}
+		if step.Op == formula.Input {
+			part.Inputs = append(part.Inputs, s.Inputs[step.Args[0]])
+			step.Args[0] = len(part.Inputs) - 1
+		}
+		moved[old], part.Formula = len(part.Formula), append(part.Formula, step)
+		return moved[old]
+	}
+	add(last)
+	return part
+}
+
+// A lookup finds something along a table's first axis for each of some keys. They
+// have one shape, but the keys do not vary along that axis, and the output lacks it.
+// Only the output's size need fit an int.
+type lookup struct {
+	table, keys Sequence
+	out         Operand
+	matrix      // whose rows are that axis
+}
+
+func newLookup(table, keys Sequence, out Operand) *lookup {
+	out.Layout = layout.Layout{Shape: table.Shape, Strides: append([]int{0}, out.Strides...), Offset: out.Offset}
+	columns := merge(axesOf(table.Shape, ^layout.Axes(1)), slices.Concat(table.Inputs, keys.Inputs, []Operand{out}))
+	return &lookup{table, keys, out, matrix{{axes: []axis{{size: table.Shape[0]}}}, {axes: columns, width: 1}}}
+}
+
+func (k *lookup) columns() matrix { return matrix{1: k.matrix[1]} }
+
+func (k *lookup) results() slice {
+	return slice{k.out.Buffer, k.out.Offset * k.out.Type.Size(), sizeOf(k.matrix[1].axes)}
+}
+
+func (k *lookup) onHost(q *engine.Queue, find func(table, keys rowwise.Sequence, out *rowwise.Output) error) error {
+	columns := k.matrix[1].axes
+	if len(columns) == 0 {
+		columns = []axis{{size: 1}}
+	}
+	work := newRowWork(k.keys, Rows{}, columns)
+	axes := slices.Concat(columns, k.matrix[0].axes)
+	table := newRowWork(k.table, Rows{}, axes).sequence
+	for i, o := range k.table.Inputs {
+		work.bind(&table.Inputs[i], o, axes, false)
+	}
+	out := work.output(k.out, nil)
+	return work.run(q, func(keys rowwise.Sequence) error { return find(table, keys, out) })
+}
+
+// Take sets each element of out to the table's at an int64 index along its first
+// axis, which is not empty. The shapes are those of a lookup. Negative indexes count
+// from the end, and one out of range is a fault. out is contiguous, and overlaps no input.
+func Take(q *engine.Queue, table, indexes Sequence, out Operand) error {
+	k := newLookup(table, indexes, out)
+	onHost := func() error {
+		return k.onHost(q, func(table, indexes rowwise.Sequence, out *rowwise.Output) error {
+			return rowwise.Take(table, indexes, out.Data)
+		})
+	}
+	return perform(q, onHost, func(d *routine) {
+		const inFlight = 4
+		copies, n := min(affordable(table.Formula), affordable(indexes.Formula), inFlight), k.results().length
+		k.pack(1, min(packBytes/out.Type.Size(), copies), &k.out)
+		width := k.matrix[1].width
+		l := newLaunch("selection", "Take", width, copies/width).of(out.Type.Word())
+		l.pass(n)
+		l.passSlices(slice{length: table.Shape[0]})
+		l.passFunc(table.loader(k.matrix))
+		l.passFunc(indexes.loader(k.columns()))
+		l.passFunc(table.storer(k.columns(), k.out))
+		d.guarded = true // the kernel's own check finds an index out of range
+		d.run(l, ceilDiv(n, blockThreads*copies))
+	})
+}
+
+// SearchSorted sets each int64 of out to how many elements along the table's first
+// axis sort before a value. If right, equal ones count too. The table's formula is
+// just its input, and the rest is as for Take.
+func SearchSorted(q *engine.Queue, table, values Sequence, right bool, out Operand) error {
+	k := newLookup(table, values, out)
+	onHost := func() error {
+		return k.onHost(q, func(table, values rowwise.Sequence, out *rowwise.Output) error {
+			return rowwise.SearchSorted(table, values, right, out.Data)
+		})
+	}
+	return perform(q, onHost, func(d *routine) {
+		t, places := table.Formula.Type(), k.results()
+		l := newLaunch("selection", "SearchSorted", Order{}.settings(t)...).of(t.Word())
+		l.pass(places.length, table.Shape[0], oneIf(right))
+		l.passSlices(places)
+		l.passFunc(table.loader(k.matrix))
+		l.passFunc(values.loader(k.columns()))
+		d.runOver(l, places.length)
+	})
+}
