@@ -18,7 +18,7 @@ const fewLanes = 8
 func scanOnHost(q *engine.Queue, s Sequence, r Rows, op Operator, exclusive bool, out Operand) error {
 	operands := append(slices.Clip(s.Inputs), out)
 	axes, scan := merge(axesOf(s.Shape, ^layout.Axes(0)), operands), rowwise.Scan
-	if last := len(s.Shape) - 1; r.kind() == rows.Even && last > 0 && s.Shape[last] == r.Length {
+	if last := len(s.Shape) - 1; r.kind() == rows.Even && r.Length > 1 && last > 0 && s.Shape[last] == r.Length {
 		along := layout.Axes(1) << last
 		lines, line := merge(inMemoryOrder(axesOf(s.Shape, ^along), &out), operands), axesOf(s.Shape, along)
 		if inner := len(lines) - 1; runsDownColumns(&out, lines, line) && lines[inner].size >= fewLanes {

@@ -77,6 +77,15 @@ func TestRaggedRowsOnHost(t *testing.T) {
 	holds[float64](h, totals, 100, 100, 100, 100)
 }
 
+func TestScanOfColumnsOfOneOnHost(t *testing.T) {
+	h := newHostRig(t)
+	in, out := onHost(h, make([]int32, fewLanes)...), onHost(h, make([]int32, fewLanes)...)
+	in.Shape, in.Strides = layout.Shape{fewLanes, 1}, []int{1, fewLanes}
+	out.Layout = in.Layout
+	h.ok(Scan(h.q, sequenceOf(in), Rows{Count: fewLanes, Length: 1}, int32Sum, true, out))
+	holds(h, out, slices.Repeat([]int32{100}, fewLanes)...)
+}
+
 func TestScratchOfSortsOnHost(t *testing.T) {
 	const n = 1 << 14
 	h := newHostRig(t)

@@ -45,6 +45,11 @@ func scan(s Sequence, op Operator, isExclusive bool, out Output, hasLanes bool) 
 		return err
 	}
 	f.out = sink(out, s.Shape, f.in.formula.Type(), s.Formula.Type(), hasLanes)
+	if f.out.plain != nil {
+		if f.in, err = f.in.settle(f.out.plain); err != nil {
+			return err
+		}
+	}
 	return f.fold()
 }
 

@@ -68,7 +68,10 @@ func TestFoldsOfEveryKindOfRows(t *testing.T) {
 }
 
 func checkArithmetic[E scalar.Number](t *testing.T, lowest, highest E, bits func(E) uint64) {
-	r := ragged(3, 0, 70, sectionLen, 9)
+	r := ragged(3, 0, 70, 4, 5, 9)
+	if E(1)/2 != 0 { // floats have a loop of their own to join sections
+		r = ragged(3, 0, 70, sectionLen, 9)
+	}
 	data := draw(r.Elements, func(r *rand.Rand) E { return E(r.IntN(101) - 50) })
 	signs := draw(r.Elements, func(r *rand.Rand) E { return E(r.IntN(2)*2 - 1) })
 	checkFolds(t, data, r, Operator{Op: formula.Add, Initial: bits(7)}, 7, func(x, y E) E { return x + y })

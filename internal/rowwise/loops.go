@@ -24,7 +24,7 @@ type run struct {
 	op        formula.Op
 	mode      mode
 	n, lanes  int
-	in, out   unsafe.Pointer
+	in, out   unsafe.Pointer // with one lane, they may be the same
 	from, end unsafe.Pointer // the fold before the run, and after; they may be the same
 }
 
@@ -50,9 +50,10 @@ func loopOf(op formula.Op, t dtype.Type) loop {
 
 // keep takes a fold one element further.
 func keep[T, F scalar.Number](m mode, out unsafe.Pointer, i int, before, after F) F {
-	if m == inclusive {
+	switch m {
+	case inclusive:
 		*(*T)(unsafe.Add(out, i*int(unsafe.Sizeof(T(0))))) = T(after)
-	} else if m == exclusive {
+	case exclusive:
 		*(*T)(unsafe.Add(out, i*int(unsafe.Sizeof(T(0))))) = T(before)
 	}
 	return after

@@ -114,7 +114,7 @@ func (s *sorter[W, C]) radixSortTogether(p part) {
 		return
 	}
 
-	// The counts are under 1% of the keys.
+	// There are over a hundred keys for each count.
 	top := s.splittingDigit(p, in.top(max(bits.Len(uint(p.len()/shares))-8, 1)))
 	buckets := 1 << top.width
 	counts := make([]C, shares*buckets)

@@ -1,6 +1,7 @@
 package rowwise
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -69,8 +70,11 @@ func must(t testing.TB, err error) {
 func expect[E any](t *testing.T, got, want []E, context ...any) {
 	t.Helper()
 	size := int(unsafe.Sizeof(want[0]))
-	gotBytes := sliceAt[byte](addressOf(got), len(got)*size)
-	for i, b := range sliceAt[byte](addressOf(want), len(want)*size) {
+	gotBytes, wantBytes := sliceAt[byte](addressOf(got), len(got)*size), sliceAt[byte](addressOf(want), len(want)*size)
+	if bytes.Equal(gotBytes, wantBytes) {
+		return
+	}
+	for i, b := range wantBytes {
 		if gotBytes[i] != b {
 			t.Fatalf("%v: element %d of %d is %v, want %v", context, i/size, len(want), got[i/size], want[i/size])
 		}

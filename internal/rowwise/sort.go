@@ -128,9 +128,12 @@ func runSort[W rows.Word, C count](job *Sort, p plan, at func(place) unsafe.Poin
 		}
 	}
 	in, ranks := source(job.Sequence, t, false), newRanking[W](t, job.Descending)
-
+	settled, err := in.settle(at(p.keys[1]))
+	if err != nil {
+		return err
+	}
 	s.eachTile(n, func(w *worker, first, end int) {
-		keys := sliceAt[W](w.load(in, span(first, end)), end-first)
+		keys := sliceAt[W](w.load(settled, span(first, end)), end-first)
 		if job.Less == nil {
 			ranks.rank(s.keys[0][first:end], keys)
 		} else {

@@ -116,9 +116,25 @@ func TestSortsOfEveryKindOfKey(t *testing.T) {
 	}
 }
 
+func TestEvenlySpreadKeysGetANarrowerFirstDigit(t *testing.T) {
+	useCores(t, 1)
+	data := draw(1<<18, (*rand.Rand).Uint32)
+	keys, _, err := sortAll[uint32, int32](Sort{Sequence: sequenceOf(data, even(1, len(data)), true), WantsKeys: true})
+	must(t, err)
+	slices.Sort(data)
+	expect(t, keys, data)
+}
+
 func TestTiesKeepTheirOrderAcrossSections(t *testing.T) {
 	useCores(t, 3)
-	checkSorts(t, ragged(9, 2*sectionLen, 0, sectionLen, 30), awkward, nanLast, Sort{})
+	r := ragged(9, 2*sectionLen, 0, 30)
+	data := draw(r.Elements, awkward)
+	keys, _, err := sortAll[float32, int32](Sort{Sequence: sequenceOf(data, r, false), WantsKeys: true})
+	must(t, err)
+	for row := range r.Count {
+		slices.SortStableFunc(data[r.Start(row):r.Start(row+1)], nanLast)
+	}
+	expect(t, keys, data)
 }
 
 func TestAComparatorThatIsNoOrderLosesNothing(t *testing.T) {

@@ -63,6 +63,16 @@ func (v *view) over(shape []int, hasLanes bool) *view {
 	return v
 }
 
+// settle returns the view, or if its tiles might cut across some operand's memory,
+// a plain one of its elements, which it puts in the given room.
+func (v *view) settle(room unsafe.Pointer) (*view, error) {
+	if len(v.shape) == 1 || v.plain != nil {
+		return v, nil
+	}
+	packed := strip.Operand{Data: room, Strides: layout.Contiguous(v.shape).Strides}
+	return &view{size: v.size, plain: room}, strip.Map(v.formula, v.shape, v.operands, packed)
+}
+
 // place returns where a tile is to be, given a buffer for it if need be.
 func (v *view) place(t tile, buffer *[tileLen]uint64) unsafe.Pointer {
 	if v.plain == nil || t.first == t.end {
