@@ -118,7 +118,7 @@ func TestSortsOfEveryKindOfKey(t *testing.T) {
 
 func TestEvenlySpreadKeysGetANarrowerFirstDigit(t *testing.T) {
 	useCores(t, 1)
-	data := draw(1<<18, (*rand.Rand).Uint32)
+	data := draw(1<<20, (*rand.Rand).Uint32)
 	keys, _, err := sortAll[uint32, int32](Sort{Sequence: sequenceOf(data, even(1, len(data)), true), WantsKeys: true})
 	must(t, err)
 	slices.Sort(data)
