@@ -1,0 +1,90 @@
+package ragged
+
+import (
+	"math"
+
+	"github.com/anywarp/anywarp/array"
+)
+
+// Filter keeps the items on an axis for which keep is true. Lists that it empties stay.
+func (t *Tensor[T]) Filter(axis int, keep array.Operand[bool]) (*Tensor[T], error) {
+	return t.derive(func(w *task) ([]*layer, *array.Array[T]) {
+		axis := t.shape.anyAxis(axis)
+		outer, picks := w.filter(t.shape.all()[:axis], oneEach(t.shape, axis, "flags", keep))
+		return t.below(axis).pick(w, picks, outer...)
+	})
+}
+
+// filter returns the layers that lead to the kept items, if any do, and the items' old indexes.
+func (w *task) filter(outer []*layer, keep array.Operand[bool]) ([]*layer, ints) {
+	offsets := stored(w, array.CumSum(array.Cast[int32](keep), 0, array.WithTotal))
+	picks := temporary(w, blank[int32](w, at(offsets, -1)))
+	must(launch(w.q, pickKept, offsets.Size(), offsets, picks))
+	if len(outer) == 0 {
+		return nil, picks
+	}
+	last := len(outer) - 1
+	holder := w.layer(got(array.Take(offsets, outer[last].splits, 0).Eval()), picks.Size(), outer[last].longest)
+	return append(outer[:last:last], holder), picks
+}
+
+// RemoveEqual drops the elements that equal v.
+func (t *Tensor[T]) RemoveEqual(v T) (*Tensor[T], error) {
+	return t.Filter(-1, t.Values().NotEqualScalar(v))
+}
+
+// RemoveLessEqual drops the elements that are at most v.
+func (t *Tensor[T]) RemoveLessEqual(v T) (*Tensor[T], error) {
+	return t.Filter(-1, array.Not(t.Values().LessEqualScalar(v)))
+}
+
+// RemoveEmpty drops the empty lists on any axis but the last. A list of empty lists is not empty.
+func (t *Tensor[T]) RemoveEmpty(axis int) (*Tensor[T], error) {
+	return t.Filter(axis, lazily(func() array.Expr[bool] {
+		s := t.Shape()
+		return s.into(s.axis(axis, 0, s.NumAxes()-2) + 1).sizes().GreaterScalar(0)
+	}))
+}
+
+// Prune returns which items on an axis survive a beam, for [Tensor.Filter].
+//
+// An item's score is the greatest value in it, where NaN counts as -Inf. It
+// survives if it has any value, and its score is within beam of the best in its
+// list. If most is positive, only so many of each list's best do, and the earlier wins a tie.
+func Prune[T array.Float](t *Tensor[T], axis int, beam T, most int) (keep *array.Array[bool], err error) {
+	err = perform(t.Shape().Queue(), func(w *task) {
+		axis, lowest := t.Shape().anyAxis(axis), fromFloat[T](math.Inf(-1))
+		scores, present := array.Where(array.IsNaN(t.values), array.Scalar(lowest), t.values), array.Scalar(true)
+		if inner := t.below(axis).layers; len(inner) > 0 {
+			contents := w.join(inner...)
+			scores, present = New(borrowed(contents), scores).Max(lowest), contents.sizes().GreaterScalar(0)
+		}
+		lists := w.holder(t.shape, axis)
+		rivals := New(borrowed(lists), stored(w, scores))
+		cutoff := Spread(rivals.shape, rivals.Max(lowest).SubScalar(beam))
+		keep = filled(w, lists.elements, func(keep *array.Array[bool]) {
+			must(keep.Set(array.And(array.Not(rivals.values.Less(cutoff.values)), present)))
+			if most > 0 {
+				// NaN sorts last, so items that are out already take no place.
+				costs := array.Where(keep, rivals.values.Neg(), array.Scalar(fromFloat[T](math.NaN())))
+				order := stored(w, New(rivals.shape, costs).ArgSort().values)
+				must(launch(w.q, dropLate, lists.elements, order, lists.splits, lists.rowIDs(), most, keep))
+			}
+		})
+	})
+	if err != nil {
+		keep = failedArray[bool](err)
+	}
+	return keep, err
+}
+
+// borrowed returns a shape that is never freed, for use while a task holds its layer.
+func borrowed(l *layer) *Shape { return &Shape{layers: []*layer{l}} }
+
+// holder returns the layer that leads to an axis. For axis 0, that is one list of everything.
+func (w *task) holder(s *Shape, axis int) *layer {
+	if axis == 0 {
+		return w.regular(1, s.Len())
+	}
+	return s.into(axis)
+}
