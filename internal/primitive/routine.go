@@ -42,29 +42,29 @@ func perform(q *engine.Queue, onHost func() error, onDevice func(*routine), form
 
 // waits reports whether a block may wait for those that started before it. One
 // that has faulted would never answer.
-func (r *routine) waits() bool { return r.queue.Device().Info().Progress && !r.guarded }
+func (d *routine) waits() bool { return d.queue.Device().Info().Progress && !d.guarded }
 
 // resident returns about how many blocks the device runs at once.
-func (r *routine) resident() int {
-	info := r.queue.Device().Info()
+func (d *routine) resident() int {
+	info := d.queue.Device().Info()
 	return max(info.Units*info.UnitThreads/blockThreads, 1)
 }
 
 // alloc returns scratch memory for elements of some size, contents undefined.
-func (r *routine) alloc(length, size int) slice {
-	if r.err != nil || r.dry || length == 0 {
+func (d *routine) alloc(length, size int) slice {
+	if d.err != nil || d.dry || length == 0 {
 		return slice{length: length}
 	}
-	b, err := r.queue.Alloc(length * size)
-	r.scratch, r.err = append(r.scratch, b), err
+	b, err := d.queue.Alloc(length * size)
+	d.scratch, d.err = append(d.scratch, b), err
 	return slice{b, 0, length}
 }
 
 // zeroed is alloc of zeros.
-func (r *routine) zeroed(length, size int) slice {
-	s := r.alloc(length, size)
+func (d *routine) zeroed(length, size int) slice {
+	s := d.alloc(length, size)
 	if s.buffer != nil {
-		r.err = r.queue.Zero(s.buffer, 0, length*size)
+		d.err = d.queue.Zero(s.buffer, 0, length*size)
 	}
 	return s
 }
@@ -77,19 +77,19 @@ func (s *slice) cut(length, size int) slice {
 }
 
 // run launches so many blocks.
-func (r *routine) run(l *launch, blocks int) {
+func (d *routine) run(l *launch, blocks int) {
 	defer l.release()
-	l.grid, l.guarded = [3]int{blocks, 1, 1}, r.guarded
-	l.tag(oneIf(r.guarded))
-	if r.err == nil && record.On() {
-		r.err = record.Add(l.key, l.compile)
+	l.grid, l.guarded = [3]int{blocks, 1, 1}, d.guarded
+	l.tag(oneIf(d.guarded))
+	if d.err == nil && record.On() {
+		d.err = record.Add(l.key, l.compile)
 	}
-	if r.err == nil && !r.dry {
-		r.err = l.submit(r.queue)
+	if d.err == nil && !d.dry {
+		d.err = l.submit(d.queue)
 	}
 }
 
 // runOver launches a kernel that shares out so many items with Each.
-func (r *routine) runOver(l *launch, items int) {
-	r.run(l, min(ceilDiv(max(items, 1), blockThreads), 16*r.resident()))
+func (d *routine) runOver(l *launch, items int) {
+	d.run(l, min(ceilDiv(max(items, 1), blockThreads), 16*d.resident()))
 }

@@ -1,6 +1,8 @@
 package primitive
 
 import (
+	"slices"
+
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
 	"github.com/anywarp/anywarp/internal/layout"
@@ -19,7 +21,7 @@ func sequenceOf(o Operand) Sequence { return Sequence{unchanged[o.Type], []Opera
 // packed returns the sequence as a kernel sees it, with packs as wide as its
 // heaviest operand allows. Any others that share the packs are given too.
 func (s Sequence) packed(others ...Operand) matrix {
-	operands := append(s.Inputs[:len(s.Inputs):len(s.Inputs)], others...)
+	operands := slices.Concat(s.Inputs, others)
 	m := matrix{1: {axes: merge(axesOf(s.Shape, ^layout.Axes(0)), operands), width: 1}}
 	if len(operands) > 0 {
 		widest := s.Formula.Type().Size()
