@@ -14,7 +14,9 @@ type job struct {
 	check func() error
 	// time returns the milliseconds that a call takes.
 	time  func() (float64, error)
-	bytes int // the fewest that a call must read and write
+	bytes int    // the fewest that a call must read and write
+	kept  int    // bytes of its result, if the rest of its peak is to be shown as scratch
+	free  func() // the inputs that are the job's own, if it has any
 }
 
 // An evaluation is a job that evaluates an expression into a new array.
@@ -26,18 +28,35 @@ type evaluation[T number] struct {
 }
 
 func (e evaluation[T]) job(w *workload) job {
+	return production[T]{
+		make:   func() (*array.Array[T], error) { return e.expr().Eval() },
+		verify: func(result *array.Array[T]) error { return verify(result, e.want) },
+		bytes:  e.bytes,
+		calls:  e.calls,
+	}.job(w)
+}
+
+// A production is a job that makes a new array in any way.
+type production[T number] struct {
+	make               func() (*array.Array[T], error)
+	verify             func(*array.Array[T]) error
+	bytes, kept, calls int
+}
+
+func (p production[T]) job(w *workload) job {
 	return job{
-		bytes: e.bytes,
+		bytes: p.bytes,
+		kept:  p.kept,
 		check: func() error {
-			result, err := e.expr().Eval()
+			result, err := p.make()
 			if err != nil {
 				return err
 			}
 			defer result.Free()
-			return verify(result, e.want)
+			return p.verify(result)
 		},
-		time: w.timer(max(e.calls, 1), func() error {
-			result, err := e.expr().Eval()
+		time: w.timer(max(p.calls, 1), func() error {
+			result, err := p.make()
 			result.Free()
 			return err
 		}),

@@ -17,6 +17,7 @@
 // Everybody is timed alike, on normally distributed data: the wall clock runs
 // around a call, the release of its result, and a wait for the device. The time
 // reported is the median after a warm-up. One thing is timed at a time.
+// Ragged rows have the same lengths for everybody, from a file that this writes.
 //
 // # Adding a row
 //

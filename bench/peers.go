@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -16,7 +17,7 @@ import (
 	"github.com/anywarp/anywarp/device"
 )
 
-//go:embed peers/*.py peers/*.cu
+//go:embed peers/*.py peers/*.cu peers/*.cuh
 var peerSources embed.FS
 
 // peerPrograms is the peers' programs, unpacked and built in a temporary folder.
@@ -40,7 +41,7 @@ func installPeers(python string, suites []*suite) (*peerPrograms, error) {
 	}
 	for _, s := range suites {
 		if len(s.requests().cub) > 0 {
-			p.cubErr = p.buildCUB(s.device.Arch)
+			p.cubErr = cmp.Or(p.buildCUB(s.device.Arch), saveLayouts(p.dir, s.size.elements()))
 		}
 	}
 	return p, nil
@@ -57,7 +58,7 @@ func (p *peerPrograms) buildCUB(arch string) error {
 			return errors.New("not installed: no nvcc on PATH")
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*patience) // it takes a minute of one core
 	defer cancel()
 	cmd := exec.CommandContext(ctx, nvcc, "-O3", "-std=c++17", "-arch="+arch, "-o", p.path("cub"), p.path("cub_peer.cu"))
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -73,7 +74,7 @@ func (s *suite) requests() (all requests) {
 	for _, r := range s.results {
 		for _, m := range r.peers {
 			switch {
-			case m.impl == cub:
+			case strings.HasPrefix(m.impl, cub):
 				all.cub = append(all.cub, m)
 			case m.row == firstResultRow:
 				all.firstResult = append(all.firstResult, m)
@@ -87,7 +88,7 @@ func (s *suite) requests() (all requests) {
 
 // time fills in the peers' measurements of a suite, one process at a time.
 func (p *peerPrograms) time(s *suite, log *journal) {
-	wanted, env := s.requests(), peerEnvironment(s)
+	wanted, env := s.requests(), append(peerEnvironment(s), "BENCH_LAYOUTS="+p.dir)
 	record := func(m *measurement) { log.record(s.device, m) }
 
 	program{command: []string{p.path("cub")}, env: env, err: p.cubErr}.ask(wanted.cub, record)

@@ -44,26 +44,47 @@ func total(n int, term func(i int) float64) reference {
 	}}
 }
 
+// exactly is the reference for a vector that is worked out already.
+func exactly(values []float32) reference {
+	return reference{shape: []int{len(values)}, at: func(i int) float64 { return float64(values[i]) }}
+}
+
 // verify compares an array's shape and every element with a reference.
 func verify[T number](result *array.Array[T], want reference) error {
-	got, err := result.ToSlice()
+	got, err := download(result, want.shape...)
 	if err != nil {
 		return err
-	}
-	if !slices.Equal(result.Shape(), want.shape) {
-		return fmt.Errorf("wrong result: shape %v, want %v", result.Shape(), want.shape)
 	}
 	return compare(got, want)
 }
 
+// download returns the elements of a result that has the right shape.
+func download[T number](result *array.Array[T], shape ...int) ([]T, error) {
+	got, err := result.ToSlice()
+	if err == nil && !slices.Equal(result.Shape(), shape) {
+		err = fmt.Errorf("wrong result: shape %v, want %v", result.Shape(), shape)
+	}
+	return got, err
+}
+
 func compare[T number](got []T, want reference) error {
 	typical := math.Sqrt(float64(want.terms))
-	return cmp.Or(inParallel(len(got), func(lo, hi int) error {
+	return checkEach(len(got), func(i int) error {
+		exact := want.at(i)
+		near := want.terms > 0 && math.Abs(float64(got[i])-exact) <= tolerance*(typical+math.Abs(exact))
+		if !near && got[i] != T(exact) {
+			return fmt.Errorf("element %d is %v, want %v", i, got[i], exact)
+		}
+		return nil
+	})
+}
+
+// checkEach returns the first fault that check finds in [0, n).
+func checkEach(n int, check func(i int) error) error {
+	return cmp.Or(inParallel(n, func(lo, hi int) error {
 		for i := lo; i < hi; i++ {
-			exact := want.at(i)
-			near := want.terms > 0 && math.Abs(float64(got[i])-exact) <= tolerance*(typical+math.Abs(exact))
-			if !near && got[i] != T(exact) {
-				return fmt.Errorf("wrong result: element %d is %v, want %v", i, got[i], exact)
+			if err := check(i); err != nil {
+				return fmt.Errorf("wrong result: %w", err)
 			}
 		}
 		return nil

@@ -14,17 +14,25 @@ type row struct {
 
 // The peers. A name is a library, then perhaps a way of using it.
 const (
-	torch        = "torch"
-	torchCompile = "torch.compile"
-	cupy         = "cupy"
-	cupyFuse     = "cupy.fuse"
-	cub          = "cub"
-	numpy        = "numpy"
-	numpyInPlace = "numpy.inplace"
-	numexpr      = "numexpr"
+	torch             = "torch"
+	torchCompile      = "torch.compile"
+	cupy              = "cupy"
+	cupyFuse          = "cupy.fuse"
+	cub               = "cub"
+	cubByKey          = "cub.by-key"
+	cubSegmented      = "cub.segmented"
+	cubSegmentedRadix = "cub.segmented-radix"
+	numpy             = "numpy"
+	numpyInPlace      = "numpy.inplace"
+	numexpr           = "numexpr"
 )
 
 func list(peers ...string) []string { return peers }
+
+var (
+	cubSums  = list(cubByKey, cubSegmented)
+	cubSorts = list(cubSegmented, cubSegmentedRadix)
+)
 
 var gpuRows = []row{
 	{name: "add", ours: add, bar: 0.97, against: list(torch, cupy), beside: list(torchCompile)},
@@ -38,12 +46,36 @@ var gpuRows = []row{
 	{name: "transpose", ours: transpose, bar: 2.3, against: list(torch, cupy), beside: list(torchCompile)},
 	{name: "small-op", ours: smallOp, bar: 1.3, against: list(torch, cupy)},
 	{name: firstResultRow, ours: firstResult, bar: 5, against: list(cupyFuse)},
+
+	{name: "scan", ours: scan, bar: 0.95, against: list(cub, torch, cupy), showPeak: true},
+	{name: "sort", ours: sortAll, bar: 0.9, against: list(cub, torch, cupy), showPeak: true},
+	{name: "argsort", ours: argsort, bar: 1.2, against: list(torch, cupy), beside: list(cub), showPeak: true},
+	{name: "sort-rows-of-64", ours: sortRowsOf64, bar: 1.3, against: list(cubSegmented, cubSegmentedRadix, torch, cupy)},
+	{name: "mask", ours: mask, bar: 2, against: list(torch, cupy), beside: list(cub)},
+	{name: "segsum-4", ours: mean4.sum, bar: 1.4, against: cubSums},
+	{name: "segsum-32", ours: mean32.sum, bar: 1.4, against: cubSums},
+	{name: "segsum-1000", ours: mean1000.sum, bar: 1, against: cubSums},
+	{name: "segsum-100000", ours: mean100000.sum, bar: 1, against: cubSums},
+	{name: "segsum-skew", ours: skew.sum, bar: 1.4, against: cubSums},
+	{name: "segscan-4", ours: mean4.scan, bar: 1.1, against: list(cubByKey)},
+	{name: "segscan-32", ours: mean32.scan, bar: 1.1, against: list(cubByKey)},
+	{name: "segscan-1000", ours: mean1000.scan, bar: 1.1, against: list(cubByKey)},
+	{name: "segscan-100000", ours: mean100000.scan, bar: 1.1, against: list(cubByKey)},
+	{name: "segscan-skew", ours: skew.scan, bar: 1.1, against: list(cubByKey)},
+	{name: "segsort-4", ours: mean4.sort, bar: 1, against: cubSorts},
+	{name: "segsort-32", ours: mean32.sort, bar: 1, against: cubSorts},
+	{name: "segsort-1000", ours: mean1000.sort, bar: 2, against: cubSorts},
+	{name: "segsort-100000", ours: mean100000.sort, bar: 1, against: cubSorts, showPeak: true},
+	{name: "segsort-skew", ours: skew.sort, bar: 4, against: cubSorts, showPeak: true},
+	{name: "topk", ours: topK, bar: 2, against: list(torch)},
 }
 
 var hostRows = []row{
 	{name: "host-add", ours: addInto, bar: 1, against: list(numpy), beside: list(numexpr)},
 	{name: "host-gelu-chain", ours: geluChain, bar: 2, against: list(numpy, numexpr), beside: list(numpyInPlace)},
 	{name: "host-sum", ours: sum, bar: 1.3, against: list(numpy)},
+	{name: "host-scan", ours: scan, bar: 3, against: list(numpy)},
+	{name: "host-sort", ours: sortAll, bar: 1, against: list(numpy)},
 }
 
 // A size says how much work the rows do. The peers are given the same one.

@@ -24,6 +24,7 @@ type result struct {
 	own   measurement
 	peers []*measurement // empty if they were not asked for
 	bytes int
+	kept  int   // bytes of the result, or 0
 	peak  int64 // device memory above the inputs, the result included
 }
 
@@ -104,6 +105,9 @@ func (s *suite) timeOurs(log *journal) error {
 
 func (r *result) measure(w *workload) (err error) {
 	job := r.ours(w)
+	if job.free != nil {
+		defer job.free()
+	}
 	if err := job.check(); err != nil {
 		return err
 	}
@@ -112,6 +116,6 @@ func (r *result) measure(w *workload) (err error) {
 	w.queue.ResetPeak()
 	inputs := w.queue.Memory().InUse
 	r.own.ms, err = job.time()
-	r.bytes, r.peak = job.bytes, w.queue.Memory().Peak-inputs
+	r.bytes, r.kept, r.peak = job.bytes, job.kept, w.queue.Memory().Peak-inputs
 	return err
 }

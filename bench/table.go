@@ -95,6 +95,10 @@ func (r *result) peerTimes() string {
 func (r *result) notes() (notes []string) {
 	if r.showPeak && r.own.err == nil {
 		notes = append(notes, fmt.Sprintf("peak memory above the inputs is %d bytes, the result included", r.peak))
+		if r.kept > 0 {
+			scratch := float64(r.peak - int64(r.kept))
+			notes = append(notes, fmt.Sprintf("scratch is %.4f times the result", scratch/float64(r.kept)))
+		}
 	}
 	for _, m := range append([]*measurement{&r.own}, r.peers...) {
 		if m.err != nil {

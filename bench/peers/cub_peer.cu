@@ -1,94 +1,23 @@
 // Answers each argument, such as "sum/cub", with a time in milliseconds.
+//
+// Inputs, outputs, scratch and the keys of the by-key algorithms are all made
+// before the clock starts. No case overwrites its input.
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
+#include <functional>
 #include <map>
-#include <memory>
-#include <string>
-#include <vector>
+#include <numeric>
 
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_radix_sort.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <cub/device/device_segmented_sort.cuh>
+#include <cub/device/device_select.cuh>
+
+#include "harness.cuh"
 
 namespace {
-
-[[noreturn]] void fail(const std::string& reason) {
-  std::fprintf(stderr, "%s\n", reason.c_str());
-  std::exit(1);
-}
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) fail(cudaGetErrorString(status));
-}
-
-double setting(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  if (!value) fail(name + " is not set");
-  return std::atof(value);
-}
-
-int elements() { return static_cast<int>(setting("BENCH_SIDE") * setting("BENCH_SIDE")); }
-
-template <class T>
-using Buffer = std::unique_ptr<T, decltype(&cudaFree)>;
-
-template <class T>
-Buffer<T> allocate(size_t n) {
-  T* memory;
-  check(cudaMalloc(&memory, n * sizeof(T)));
-  return {memory, cudaFree};
-}
-
-// Applies Box and Muller's transform to the SplitMix64 hash of each index.
-__global__ void fill_normal(float* x, int n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i >= n) return;
-  uint64_t z = (i + 1) * 0x9e3779b97f4a7c15;
-  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-  z = (z ^ z >> 27) * 0x94d049bb133111eb;
-  z ^= z >> 31;
-  float u = ((z >> 40) + 1) * 0x1p-24f, v = (z & 0xffffff) * 0x1p-24f;
-  x[i] = sqrtf(-2 * logf(u)) * cospif(2 * v);
-}
-
-Buffer<float> normal(int n) {
-  auto x = allocate<float>(n);
-  fill_normal<<<(n + 255) / 256, 256>>>(x.get(), n);
-  check(cudaGetLastError());
-  return x;
-}
-
-// Repeats a call until there are both enough runs and a long enough span.
-template <class Call>
-std::vector<double> sample_ms(Call call, size_t runs, double span) {
-  const auto now = std::chrono::steady_clock::now;
-  const auto end = now() + std::chrono::duration<double>(span);
-  std::vector<double> times;
-  while (times.size() < runs || now() < end) {
-    const auto start = now();
-    check(call());
-    check(cudaStreamSynchronize(nullptr));
-    times.push_back(std::chrono::duration<double, std::milli>(now() - start).count());
-  }
-  return times;
-}
-
-// Times a CUB algorithm, with its scratch allocated beforehand.
-template <class Algorithm>
-double median_ms(Algorithm algorithm) {
-  size_t bytes = 0;
-  check(algorithm(nullptr, bytes));
-  auto scratch = allocate<char>(bytes);
-  auto call = [&] { return algorithm(scratch.get(), bytes); };
-
-  sample_ms(call, 1, 0);  // The first call loads the kernels.
-  sample_ms(call, 0, setting("BENCH_WARM_UP"));
-  auto times = sample_ms(call, static_cast<size_t>(setting("BENCH_RUNS")), setting("BENCH_SPAN"));
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
-}
 
 double sum() {
   const int n = elements();
@@ -98,13 +27,145 @@ double sum() {
   });
 }
 
-const std::map<std::string, double (*)()> cases = {
-    {"sum/cub", sum},
+double scan() {
+  const int n = elements();
+  auto a = normal(n), sums = allocate<float>(n);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, a.get(), sums.get(), n);
+  });
+}
+
+double sort() {
+  const int n = elements();
+  auto a = normal(n), sorted = allocate<float>(n);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, a.get(), sorted.get(), n);
+  });
+}
+
+double argsort() {
+  const int n = elements();
+  std::vector<int64_t> counting(n);
+  std::iota(counting.begin(), counting.end(), 0);
+  auto a = normal(n), sorted = allocate<float>(n);
+  auto indexes = upload(counting), order = allocate<int64_t>(n);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(scratch, bytes, a.get(), sorted.get(), indexes.get(), order.get(), n);
+  });
+}
+
+struct Positive {
+  __device__ bool operator()(float x) const { return x > 0; }
 };
+
+// The count stays on the device, where the others must fetch it to size a result.
+double mask() {
+  const int n = elements();
+  auto a = normal(n), kept = allocate<float>(n);
+  auto count = allocate<int>(1);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceSelect::If(scratch, bytes, a.get(), kept.get(), count.get(), n, Positive{});
+  });
+}
+
+// Normal values in rows, on the device, and room for a result.
+struct Rows {
+  explicit Rows(const Splits& s)
+      : n(s.back()), count(static_cast<int>(s.size()) - 1), splits(upload(s)), in(normal(n)),
+        out(allocate<float>(std::max(n, count))) {}
+
+  int* starts() const { return splits.get(); }
+  int* ends() const { return splits.get() + 1; }
+
+  int n, count;
+  Buffer<int> splits;
+  Buffer<float> in, out;
+};
+
+Splits even_splits(int length) {
+  Splits splits(elements() / length + 1);
+  for (size_t i = 0; i < splits.size(); i++) splits[i] = static_cast<int>(i) * length;
+  return splits;
+}
+
+Buffer<int> row_ids(const Splits& splits) {
+  std::vector<int> ids(splits.back());
+  for (size_t row = 0; row + 1 < splits.size(); row++) {
+    std::fill(ids.begin() + splits[row], ids.begin() + splits[row + 1], static_cast<int>(row));
+  }
+  return upload(ids);
+}
+
+double segmented_sum(const Splits& splits) {
+  const Rows r(splits);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceSegmentedReduce::Sum(scratch, bytes, r.in.get(), r.out.get(), r.count, r.starts(), r.ends());
+  });
+}
+
+// This is let off the empty rows, for which it gives no result.
+double sum_by_key(const Splits& splits) {
+  const Rows r(splits);
+  auto ids = row_ids(splits), seen = allocate<int>(r.count), count = allocate<int>(1);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceReduce::ReduceByKey(scratch, bytes, ids.get(), seen.get(), r.in.get(), r.out.get(), count.get(),
+                                          cuda::std::plus<>{}, r.n);
+  });
+}
+
+double scan_by_key(const Splits& splits) {
+  const Rows r(splits);
+  auto ids = row_ids(splits);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceScan::InclusiveSumByKey(scratch, bytes, ids.get(), r.in.get(), r.out.get(), r.n);
+  });
+}
+
+double segmented_sort(const Splits& splits) {
+  const Rows r(splits);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceSegmentedSort::StableSortKeys(scratch, bytes, r.in.get(), r.out.get(), r.n, r.count, r.starts(),
+                                                    r.ends());
+  });
+}
+
+double segmented_radix_sort(const Splits& splits) {
+  const Rows r(splits);
+  return median_ms([&](void* scratch, size_t& bytes) {
+    return cub::DeviceSegmentedRadixSort::SortKeys(scratch, bytes, r.in.get(), r.out.get(), r.n, r.count, r.starts(),
+                                                   r.ends());
+  });
+}
+
+using Cases = std::map<std::string, std::function<double()>>;
+
+Cases all_cases() {
+  Cases cases = {
+      {"sum/cub", sum},
+      {"scan/cub", scan},
+      {"sort/cub", sort},
+      {"argsort/cub", argsort},
+      {"mask/cub", mask},
+      {"sort-rows-of-64/cub.segmented", [] { return segmented_sort(even_splits(64)); }},
+      {"sort-rows-of-64/cub.segmented-radix", [] { return segmented_radix_sort(even_splits(64)); }},
+  };
+  for (const std::string layout : {"4", "32", "1000", "100000", "skew"}) {
+    auto add = [&](const char* work, const char* peer, double (*time)(const Splits&)) {
+      cases[work + ("-" + layout) + "/" + peer] = [=] { return time(read_splits(layout)); };
+    };
+    add("segsum", "cub.segmented", segmented_sum);
+    add("segsum", "cub.by-key", sum_by_key);
+    add("segscan", "cub.by-key", scan_by_key);
+    add("segsort", "cub.segmented", segmented_sort);
+    add("segsort", "cub.segmented-radix", segmented_radix_sort);
+  }
+  return cases;
+}
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  const Cases cases = all_cases();
   for (int i = 1; i < argc; i++) {
     auto found = cases.find(argv[i]);
     if (found == cases.end()) fail(std::string("no case ") + argv[i]);

@@ -86,6 +86,27 @@ def transpose(a: ndarray) -> ndarray:
     return cupy.ascontiguousarray(a.T)
 
 
+@formula("scan", "a")
+def scan(a: ndarray) -> ndarray:
+    return cupy.cumsum(a)
+
+
+@formula("sort", "a")
+@formula("sort-rows-of-64", "a", -1, 64)
+def sort(a: ndarray) -> ndarray:
+    return cupy.sort(a, axis=-1)
+
+
+@formula("argsort", "a")
+def argsort(a: ndarray) -> ndarray:
+    return cupy.argsort(a)  # It is always stable.
+
+
+@formula("mask", "a")
+def mask(a: ndarray) -> ndarray:
+    return a[a > 0]
+
+
 @case("small-op/cupy")
 def small_op() -> Job:
     a, b = normal("a", SMALL), normal("b", SMALL)

@@ -59,3 +59,14 @@ def gelu_chain_in_place() -> Job:
 @case("host-sum/numpy")
 def total() -> Job:
     return Job(normal("a").sum)
+
+
+@case("host-scan/numpy")
+def scan() -> Job:
+    return Job(normal("a").cumsum)
+
+
+@case("host-sort/numpy")
+def sort() -> Job:
+    a = normal("a")
+    return Job(lambda: np.sort(a))  # The default is unstable, and much the fastest.

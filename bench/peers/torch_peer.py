@@ -83,6 +83,32 @@ def transpose(a: Tensor) -> Tensor:
     return a.t().contiguous()
 
 
+@formula("scan", "a")
+def scan(a: Tensor) -> Tensor:
+    return a.cumsum(0)
+
+
+@formula("sort", "a")
+@formula("sort-rows-of-64", "a", -1, 64)
+def sort(a: Tensor) -> Tensor:
+    return a.sort(dim=-1).values
+
+
+@formula("argsort", "a")
+def argsort(a: Tensor) -> Tensor:
+    return torch.argsort(a, stable=True)
+
+
+@formula("mask", "a")
+def mask(a: Tensor) -> Tensor:
+    return a[a > 0]
+
+
+@formula("topk", "a", SIDE, SIDE)
+def topk(a: Tensor) -> Tensor:
+    return a.topk(16, dim=-1).values
+
+
 @case("small-op/torch")
 def small_op() -> Job:
     a, b = normal("a", SMALL), normal("b", SMALL)
