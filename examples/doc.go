@@ -2,5 +2,6 @@
 //
 //   - kmeans clusters a matrix, with fused expressions and a kernel of its own.
 //   - heat steps a stencil that is written with slices.
+//   - pagerank ranks a graph, with sorting, searching and ragged rows.
 //   - search serves concurrent queries against one shared array.
 package examples
