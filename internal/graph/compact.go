@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/compiler/fuse"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -50,7 +51,8 @@ func Mask(x, keep *Node) *Node {
 		return Failed(fmt.Errorf("the mask has shape %v, which is not that of the leading axes of %v", keep.Shape, x.Shape))
 	}
 	both := pair(x.Shape, x, keep)
-	if rank == len(x.Shape) {
+	// Compaction computes whole tiles, and whether a dropped element faults must not depend on those.
+	if rank == len(x.Shape) && !x.canFault() {
 		return compacted(both, x.Type, func(q *engine.Queue, s primitive.Sequence, to primitive.Destination) error {
 			values, keep := s.Operands()
 			return primitive.Compact(q, keep, &values, to)
@@ -62,6 +64,12 @@ func Mask(x, keep *Node) *Node {
 	positions := Positions(keep.On(both.queue))
 	defer positions.Free()
 	return Take(x.Reshape(append([]int{keep.Shape.Size()}, x.Shape[rank:]...)), positions, 0).Eval()
+}
+
+func (n *Node) canFault() bool {
+	var j job
+	j.add(n)
+	return fuse.CanFault(j.formula)
 }
 
 // NonZero returns a new leaf with a row of indexes for each element that is not zero. It waits for the queue.

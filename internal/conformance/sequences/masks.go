@@ -86,6 +86,7 @@ func maskErrors(t check.T, q *device.Queue) {
 	x := check.Upload(t, q, data)
 	_, err := array.Mask(x, x.Slice("1:").Equal(x.Slice("1:")))
 	check.Fails(t, err, "Mask", "(8999)", "(9000)")
+	expect(t, masked(t, array.Map(reciprocal, x), x.Greater(array.Scalar[int32](0))), slices.Repeat([]int32{1 << 20}, 8999))
 	_, err = array.Mask(x, nil)
 	check.Fails(t, err, "nil")
 	_, err = array.Mask(x, array.Map(reciprocal, x).Equal(x))
