@@ -7,6 +7,7 @@ import (
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/portable"
 	"github.com/anywarp/anywarp/internal/record"
+	"github.com/anywarp/anywarp/ragged"
 	"github.com/anywarp/anywarp/simt"
 )
 
@@ -24,10 +25,12 @@ func Sample() ([]portable.Kernel, error) {
 		wide, _   = array.Zeros[float64](q, 64, 48)
 		halves, _ = array.Zeros[simt.Float16](q, 64, 48)
 		counts, _ = array.Zeros[int32](q, 2048, 3)
+		rows, _   = ragged.From(q, [][]float32{{1, 2}, {}, {3}})
 		bytes, _  = array.Zeros[uint8](q, 64, 48)
 	)
 	// CI compiles each of these for every target, so add a line only for new device code.
 	return record.Capture(func() error {
+		_, _, topErr := array.TopK(square, 16, 1)
 		return errors.Join(
 			use(array.Tanh(square.Mul(square.Slice("0")))),
 			use(array.Exp(wide).Add(array.Cast[float64](halves))),
@@ -43,11 +46,16 @@ func Sample() ([]portable.Kernel, error) {
 			use(array.Sort(square.Reshape(-1), 0)),
 			use(array.ArgSort(square.Reshape(2, -1), 1)),
 			use(array.Sort(bytes, 1)),
+			use(rows.Sum()),
+			use(array.Take(square, counts.Slice("0"), 0)),
+			use(array.SearchSorted(square, square)),
+			errorOf(array.Mask(square, square.Equal(square))),
+			errorOf(array.NonZero(counts.Slice(":, 0").AddScalar(1))),
+			topErr,
 		)
 	})
 }
 
-func use[T array.Element](x array.Operand[T]) error {
-	_, err := x.Eval()
-	return err
-}
+func use[T array.Element](x array.Operand[T]) error { return errorOf(x.Eval()) }
+
+func errorOf[T any](_ T, err error) error { return err }
