@@ -10,17 +10,19 @@ import (
 // none is the index of an item that is not there.
 const none = -1
 
-// The entries of a survey's report, which all start from 0.
+// The entries of a survey's report, which all start from 0. They have 32 bits,
+// as some devices have no wider atomics.
 const (
 	fromOutside = iota // how many values there are from the first that is out of range
 	fromFall           // likewise, from the first that is less than the one before
 	steepestRise
 	greatestValue
-	sumOfValues
+	sumLow
+	sumHigh
 	reportLength
 )
 
-func surveyValues(t simt.Thread, values []int32, low, high int, report []int) {
+func surveyValues(t simt.Thread, values []int32, low, high int, report []uint32) {
 	var outside, fall, rise, greatest, sum int
 	for i := range t.Each(len(values)) {
 		v, before := int(values[i]), int(values[max(i-1, 0)])
@@ -34,11 +36,14 @@ func surveyValues(t simt.Thread, values []int32, low, high int, report []int) {
 	}
 	for i, found := range [...]int{fromOutside: outside, fromFall: fall, steepestRise: rise, greatestValue: greatest} {
 		if found > 0 {
-			simt.AtomicMax(&report[i], found)
+			simt.AtomicMax(&report[i], uint32(found))
 		}
 	}
 	if sum != 0 {
-		simt.AtomicAdd(&report[sumOfValues], sum)
+		before := int(simt.AtomicAdd(&report[sumLow], uint32(sum)))
+		if carried := uint32((before + sum) >> 32); carried != 0 {
+			simt.AtomicAdd(&report[sumHigh], carried)
+		}
 	}
 }
 

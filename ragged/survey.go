@@ -13,16 +13,20 @@ type survey struct {
 const surveyors = 1 << 16
 
 func (w *task) survey(values ints, low, high int) survey {
-	n, report := values.Size(), temporary(w, got(array.Zeros[int](w.q, reportLength)))
+	n, report := values.Size(), temporary(w, got(array.Zeros[uint32](w.q, reportLength)))
+	countable(n - 1) // splits are one more than their rows
 	must(launch(w.q, surveyValues, min(n, surveyors), values, low, high, report))
 	r := got(report.ToSlice())
-	position := func(fromEnd int) int {
+	position := func(fromEnd uint32) int {
 		if fromEnd == 0 {
 			return none
 		}
-		return n - fromEnd
+		return n - int(fromEnd)
 	}
-	return survey{position(r[fromOutside]), position(r[fromFall]), r[steepestRise], r[greatestValue], r[sumOfValues]}
+	return survey{
+		outside: position(r[fromOutside]), fall: position(r[fromFall]),
+		rise: int(r[steepestRise]), greatest: int(r[greatestValue]), sum: int(r[sumHigh])<<32 | int(r[sumLow]),
+	}
 }
 
 func at(values ints, i int) int { return int(got(values.Slice("?", i).Item())) }

@@ -15,7 +15,7 @@ import (
 	"github.com/anywarp/anywarp/kernel"
 )
 
-//go:embed kernels.go transform.go hash.go
+//go:embed kernels.go hash.go pad.go transform.go
 var sources embed.FS
 
 func init() { kernel.Register(sources) }

@@ -6,6 +6,7 @@ import (
 	"github.com/anywarp/anywarp/internal/conformance/arrays"
 	"github.com/anywarp/anywarp/internal/conformance/check"
 	"github.com/anywarp/anywarp/internal/conformance/language"
+	"github.com/anywarp/anywarp/internal/conformance/raggeds"
 	"github.com/anywarp/anywarp/internal/conformance/sequences"
 	"github.com/anywarp/anywarp/internal/conformance/threads"
 )
@@ -23,5 +24,6 @@ func Checks() []check.Check {
 	add("threads", threads.Checks())
 	add("arrays", arrays.Checks())
 	add("sequences", sequences.Checks())
+	add("raggeds", raggeds.Checks())
 	return all
 }
