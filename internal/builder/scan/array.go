@@ -67,7 +67,7 @@ func elementOf(t types.Type) dtype.Type {
 }
 
 // computing holds what in package array may run a kernel on a whole array.
-var computing = []string{"Eval", "Into", "Set", "Fill", "Full"}
+var computing = []string{"Eval", "Into", "Set", "Fill", "Full", "Mask", "NonZero", "Unique", "UniqueCounts", "TopK"}
 
 // expressions notes the first place in each file that uses arrays' own kernels.
 func (s *scanner) expressions(functions []*ssa.Function) {
@@ -87,10 +87,15 @@ func (s *scanner) expressions(functions []*ssa.Function) {
 
 func computes(f *ssa.Function) bool {
 	object := f.Object()
-	if object == nil || object.Pkg() == nil || object.Pkg().Path() != arrayPath {
+	if object == nil || object.Pkg() == nil {
 		return false
 	}
-	if results := f.Signature.Results(); results.Len() == 1 {
+	results := f.Signature.Results()
+	if path := object.Pkg().Path(); path != arrayPath {
+		// Whatever makes a shape or a tensor runs kernels, and returns an error too.
+		return path == raggedPath && results.Len() > 1
+	}
+	if results.Len() == 1 {
 		if named, ok := results.At(0).Type().(*types.Named); ok && named.Obj().Name() == "Expr" {
 			return true
 		}

@@ -23,6 +23,7 @@ const (
 	kernelPath = modulePath + "/kernel"
 	arrayPath  = modulePath + "/array"
 	npyPath    = modulePath + "/npy"
+	raggedPath = modulePath + "/ragged"
 )
 
 // A Result is what was found in some packages.
