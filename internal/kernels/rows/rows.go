@@ -60,7 +60,7 @@ func Search[I int | int32](n I, ok func(I) bool) I {
 }
 
 // batch is how many rows a thread has in flight at once.
-const batch = 4
+const batch = 8
 
 // Visit shares the rows from first up to end among the threads of a block.
 func (r Rows) Visit(t simt.Thread, first, end int, visit func(row, start, end int)) {
