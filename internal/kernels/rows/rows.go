@@ -1,6 +1,10 @@
 package rows
 
-import "github.com/anywarp/anywarp/simt"
+import (
+	"math"
+
+	"github.com/anywarp/anywarp/simt"
+)
 
 // A Word is an element's bits.
 type Word interface {
@@ -59,20 +63,31 @@ func Search[I int | int32](n I, ok func(I) bool) I {
 	return low
 }
 
-// batch is how many rows a thread has in flight at once.
-const batch = 8
+// batch is how many rows a thread has in flight at once. More would slow the
+// blocks that have few rows.
+const batch = 4
 
-// Visit shares the rows from first up to end among the threads of a block.
-func (r Rows) Visit(t simt.Thread, first, end int, visit func(row, start, end int)) {
-	for base := first + t.Index(); base < end; base += batch * t.BlockSize() {
-		var starts, ends [batch]int
-		for i := range batch {
-			row := min(base+i*t.BlockSize(), end-1)
-			starts[i], ends[i] = r.Start(row), r.Start(row+1)
+// Visit shares the rows from first up to end, which are not many, among the
+// threads of a block. It gives each row's bounds as offsets from origin, in 32
+// bits, which halves the work. A bound that is further off stays on its side.
+func (r Rows) Visit(t simt.Thread, first, end, origin int, visit func(row int, start, end int32)) {
+	offset := func(i uint32, next int) int32 {
+		start := r.Start(first + int(i) + next)
+		if r.Kind == Ragged {
+			return int32(start) - int32(origin)
 		}
-		for i := range batch {
-			if row := base + i*t.BlockSize(); row < end {
-				visit(row, starts[i], ends[i])
+		return int32(min(max(start-origin, math.MinInt32), math.MaxInt32))
+	}
+	count, threads := uint32(end-first), uint32(t.BlockSize())
+	for base := uint32(t.Index()); base < count; base += batch * threads {
+		var starts, ends [batch]int32
+		for i := range uint32(batch) {
+			row := min(base+i*threads, count-1)
+			starts[i], ends[i] = offset(row, 0), offset(row, 1)
+		}
+		for i := range uint32(batch) {
+			if row := base + i*threads; row < count {
+				visit(first+int(row), starts[i], ends[i])
 			}
 		}
 	}

@@ -69,11 +69,11 @@ func Reduce[W rows.Word](
 		return
 	}
 	h.settle(h.join(op, carry, below))
-	r.Visit(t, h.firstRow, h.endRow, func(row, start, end int) {
+	r.Visit(t, h.firstRow, h.endRow, h.origin, func(row int, start, end int32) {
 		total := initial
 		switch {
-		case end > max(start, h.start):
-			total = op(total, h.result(op, uint32(end-1-h.origin), 0))
+		case end > max(start, int32(h.from)):
+			total = op(total, h.result(op, uint32(end-1), 0))
 		case end > start: // its last element was the previous tile's
 			total = op(total, carry.value)
 		}

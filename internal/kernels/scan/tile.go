@@ -98,8 +98,8 @@ func (h tile[W]) stage(elements int, load dense.Load[W]) {
 }
 
 func (h tile[W]) findHeads(r rows.Rows) {
-	r.Visit(h.t, h.firstRow, min(h.endRow+1, r.Count), func(_, start, end int) {
-		if offset := uint32(start - h.origin); h.start <= start && start < min(end, h.end) {
+	r.Visit(h.t, h.firstRow, min(h.endRow+1, r.Count), h.origin, func(_ int, start, end int32) {
+		if offset := uint32(start); h.holds(offset) && start < end {
 			simt.AtomicOr(&h.heads[h.owner(offset)], 1<<(offset%uint32(h.share())))
 		}
 	})

@@ -135,18 +135,18 @@ func SortTiles[W rows.Word, I Index](
 
 // findHeads sets a bit, in the word of each thread, for those of its items that start a row.
 func (b bench[W]) findHeads(r rows.Rows, first, last, origin int, count int32, heads []uint32) {
-	mark := func(start int) {
-		if at := uint32(start - origin); origin <= start && start < origin+int(count) {
+	mark := func(start int32) {
+		if at := uint32(start); at < uint32(count) {
 			simt.AtomicOr(&heads[at/uint32(b.Items)], 1<<(at%uint32(b.Items)))
 		}
 	}
 	if last-first <= 2*len(b.keys) {
-		r.Visit(b.t, first, last+1, func(_, start, _ int) { mark(start) })
+		r.Visit(b.t, first, last+1, origin, func(_ int, start, _ int32) { mark(start) })
 		return
 	}
 	// The rows are mostly empty, and may be millions.
 	for at := b.t.Index(); at < int(count); at += Digits {
-		mark(r.Start(r.At(origin+at, first, last)))
+		mark(int32(r.Start(r.At(origin+at, first, last)) - origin))
 	}
 }
 
