@@ -49,7 +49,7 @@ func Sample() ([]portable.Kernel, error) {
 			use(rows.Sum()),
 			use(array.Take(square, counts.Slice("0"), 0)),
 			use(array.SearchSorted(square, square)),
-			errorOf(array.Mask(square, square.Equal(square))),
+			errorOf(array.Mask(square, square.EqualScalar(0))),
 			errorOf(array.NonZero(counts.Slice(":, 0").AddScalar(1))),
 			topErr,
 		)

@@ -65,7 +65,7 @@ func (d *routine) scanColumns(s Sequence, r Rows, op Operator, exclusive bool, o
 		return false
 	}
 	batch := min(dense.MaxElements, affordable(s.Formula), affordable(op.Formula))
-	l := newLaunch("scan", "ScanLines", batch, oneIf(exclusive)).of(s.Formula.Type().Word())
+	l := newLaunch("scan", "Lines", batch, oneIf(exclusive)).of(s.Formula.Type().Word())
 	l.pass(r.Count, r.Length)
 	l.passOperator(op)
 	l.passFunc(s.loader(m))

@@ -81,9 +81,9 @@ func Reduce[W rows.Word](
 	})
 }
 
-// ScanLines is Scan for a matrix whose columns run along memory. Each thread
+// Lines is Scan for a matrix whose columns run along memory. Each thread
 // walks one of its rows, with a batch of loads in flight.
-func ScanLines[W rows.Word](
+func Lines[W rows.Word](
 	t simt.Thread, batch int, exclusive bool, lines, length int,
 	identity, initial W, op operator[W], load dense.Load[W], store dense.Store[W],
 ) {
