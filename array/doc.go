@@ -11,7 +11,11 @@
 //
 //	y, err := array.Tanh(x.Mul(w)).Sum(-1).Eval()
 //
-// Work is queued, and the call returns at once. ToSlice and Item wait for it.
+// Scans, sorts and selections, such as [CumSum], [Sort] and [TopK], are fused
+// with what feeds them too.
+//
+// Work is queued, and the call returns at once. ToSlice and Item wait for it, and
+// so do [Mask], [NonZero], [Unique] and [UniqueCounts], to learn their result's size.
 //
 // # Errors
 //
@@ -29,8 +33,8 @@
 //   - Casting a float to an integer saturates, and NaN gives 0.
 //   - Minimum, Maximum, Min and Max count -0 as less than +0. NumPy returns either.
 //   - A reduction given no axes folds them all, even if that is an empty slice of them.
-//   - An index of nothing but integers gives a view with no axes, not a copy. An
-//     index is never an array or a mask.
+//   - An index of nothing but integers gives a view with no axes, not a copy.
+//   - Slice takes no arrays or masks. [Take] and [Mask] do, and give copies.
 //   - Only a view whose elements share memory is read-only, so one row of a
 //     broadcast view can be written to.
 package array
