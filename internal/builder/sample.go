@@ -30,7 +30,6 @@ func Sample() ([]portable.Kernel, error) {
 	)
 	// CI compiles each of these for every target, so add a line only for new device code.
 	return record.Capture(func() error {
-		_, _, topErr := array.TopK(square, 16, 1)
 		return errors.Join(
 			use(array.Tanh(square.Mul(square.Slice("0")))),
 			use(array.Exp(wide).Add(array.Cast[float64](halves))),
@@ -42,7 +41,7 @@ func Sample() ([]portable.Kernel, error) {
 			use(wide.ArgMin(0)),
 			use(square.ArgMax(1)),
 			use(array.CumSum(square, 1)),
-			use(array.CumProd(wide, 0)),
+			use(array.CumProd(wide.Reshape(48, 64), 0)),
 			use(array.Sort(square.Reshape(-1), 0)),
 			use(array.ArgSort(square.Reshape(2, -1), 1)),
 			use(array.Sort(bytes, 1)),
@@ -51,7 +50,7 @@ func Sample() ([]portable.Kernel, error) {
 			use(array.SearchSorted(square, square)),
 			errorOf(array.Mask(square, square.EqualScalar(0))),
 			errorOf(array.NonZero(counts.Slice(":, 0").AddScalar(1))),
-			topErr,
+			errorOfPair(array.TopK(square, 16, 1)),
 		)
 	})
 }
@@ -59,3 +58,5 @@ func Sample() ([]portable.Kernel, error) {
 func use[T array.Element](x array.Operand[T]) error { return errorOf(x.Eval()) }
 
 func errorOf[T any](_ T, err error) error { return err }
+
+func errorOfPair[T, U any](_ T, _ U, err error) error { return err }

@@ -18,14 +18,14 @@ func ListPieces[W rows.Word](
 	t simt.Thread, pass int, tiling Tiling, borders []Border, keys, spareKeys []W, listed []uint32, pieces []Piece, less comparator[W],
 ) {
 	for i := range t.Each(2 * (len(borders) - 1)) {
-		tile := i / 2
+		tile, closes := i>>1, i&1 != 0
 		opening, closing := borders[tile], borders[tile+1]
 		row, start, end := opening, tiling.cut(tile, opening), tiling.cut(tile+1, closing)
-		if i%2 == 1 {
+		if closes {
 			row = closing
 		}
 		start, end = max(start, row.Start), min(end, row.End)
-		if start >= end || i%2 == 1 && opening.Row == closing.Row {
+		if start >= end || closes && opening.Row == closing.Row {
 			continue
 		}
 		first, passes := tiling.span(row)
@@ -47,9 +47,9 @@ func ListPieces[W rows.Word](
 		taken := func(n int) int {
 			return divide(n, right-left, beyond-right, func(i, j int) bool { return less(from[right+j], from[left+i]) })
 		}
-		before := taken(start - left)
-		p.Left, p.Right = left+before, right+start-left-before
-		p.FromLeft = int32(min(max(taken(end-left)-before, 0), end-start))
+		p.Left = left + taken(start-left)
+		p.FromLeft = int32(min(max(left+taken(start-left+int(p.Count))-p.Left, 0), int(p.Count)))
+		p.Right = right + start - p.Left
 		pieces[simt.AtomicAdd(&listed[pass], 1)] = p
 	}
 }
