@@ -42,26 +42,23 @@ func (g Graph) Write(w io.Writer, f Format) error {
 
 // openFstLines returns the arcs and final states of g in OpenFst's terms.
 func (g Graph) openFstLines() []Arc {
-	lines := make([]Arc, 0, len(g.Arcs)+1)
-	arcs, final, finalIsUsed := g.Arcs, int32(g.States-1), false
-	for state := range final {
-		if len(arcs) == 0 || arcs[0].Source != state {
-			// Without a line the state might be lost, or another taken for the start.
-			lines = append(lines, Arc{Source: state, Target: noTarget, Score: float32(math.Inf(-1))})
+	lines := make([]Arc, 0, len(g.Arcs)+2)
+	if len(g.Arcs) == 0 || g.Arcs[0].Source != 0 {
+		// The start needs the first line, and this one says only that it is not final.
+		lines = append(lines, Arc{Target: noTarget, Score: float32(math.Inf(-1))})
+	}
+	lastWithCost, finalIsUsed := int32(-1), false
+	for _, arc := range g.Arcs {
+		switch {
+		case arc.Label == Final && arc.Source == lastWithCost:
+			arc.Label, arc.Aux, finalIsUsed = Epsilon, Epsilon, true
+		case arc.Label == Final:
+			arc.Target, lastWithCost = noTarget, arc.Source
 		}
-		for hasCost := false; len(arcs) > 0 && arcs[0].Source == state; arcs = arcs[1:] {
-			arc := arcs[0]
-			switch {
-			case arc.Label == Final && hasCost:
-				arc.Label, arc.Aux, finalIsUsed = Epsilon, Epsilon, true
-			case arc.Label == Final:
-				arc.Target, hasCost = noTarget, true
-			}
-			lines = append(lines, arc)
-		}
+		lines = append(lines, arc)
 	}
 	if finalIsUsed {
-		lines = append(lines, Arc{Source: final, Target: noTarget})
+		lines = append(lines, Arc{Source: int32(g.States - 1), Target: noTarget})
 	}
 	return lines
 }
