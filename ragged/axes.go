@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 // RemoveAxis puts the contents of each item on an axis in that item's place.
@@ -16,7 +17,7 @@ func (s *Shape) RemoveAxis(axis int) (*Shape, error) {
 func (t *Tensor[T]) RemoveAxis(axis int) (*Tensor[T], error) {
 	return t.derive(func(w *task) ([]*layer, *array.Array[T]) {
 		layers := w.without(t.shape.deep(), t.shape.axis(axis, 0, t.shape.NumAxes()-2))
-		return layers, got(t.values.Eval())
+		return layers, try.Get(t.values.Eval())
 	})
 }
 
@@ -38,7 +39,7 @@ func (s *Shape) Unsqueeze(axis int) (*Shape, error) {
 
 // Unsqueeze is [Shape.Unsqueeze], with a copy of the values.
 func (t *Tensor[T]) Unsqueeze(axis int) (*Tensor[T], error) {
-	return t.derive(func(w *task) ([]*layer, *array.Array[T]) { return w.unsqueeze(t.shape, axis), got(t.values.Eval()) })
+	return t.derive(func(w *task) ([]*layer, *array.Array[T]) { return w.unsqueeze(t.shape, axis), try.Get(t.values.Eval()) })
 }
 
 func (w *task) unsqueeze(s *Shape, axis int) []*layer {
@@ -55,9 +56,9 @@ func (t *Tensor[T]) Transpose() (*Tensor[T], error) {
 		top := t.shape.deep()[0]
 		rows, columns := top.rows(), w.width(top)
 		if rows*columns != top.elements {
-			sizes := stored(w, top.sizes())
+			sizes := try.Stored(w, top.sizes())
 			short := w.survey(sizes, columns, columns).outside
-			fail("list %d has %d items, and the longest has %d; PadLists makes them even", short, at(sizes, short), columns)
+			try.Fail("list %d has %d items, and the longest has %d; PadLists makes them even", short, at(sizes, short), columns)
 		}
 		return t.below(1).reorder(w, w.transposition(rows, columns), w.regular(columns, rows))
 	})

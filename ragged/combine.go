@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 // Cat joins tensors that have the same number of axes. On axis 0, it appends
@@ -26,7 +27,7 @@ func Stack[T array.Ordered](axis int, tensors ...*Tensor[T]) (*Tensor[T], error)
 			return slices.Insert(appendLayers(w, tensors), 0, w.upload(starts(tensors))), appendValues(w, tensors)
 		case 1:
 		default:
-			fail("the new axis must be 0 or 1, not %d", axis)
+			try.Fail("the new axis must be 0 or 1, not %d", axis)
 		}
 		return interleave(w, tensors, func(layers []*layer) []*layer { return layers })
 	})
@@ -36,14 +37,14 @@ func Stack[T array.Ordered](axis int, tensors ...*Tensor[T]) (*Tensor[T], error)
 // that stands for list m / n of tensor m % n.
 func Merge[T array.Ordered](order array.Operand[int32], tensors ...*Tensor[T]) (*Tensor[T], error) {
 	return combine(tensors, func(w *task) ([]*layer, *array.Array[T]) {
-		order, all := stored(w, list("entries of the order", order)), appended(w, tensors)
+		order, all := try.Stored(w, list("entries of the order", order)), appended(w, tensors)
 		picks := w.compute(order.Size(), pickMerged, order, w.upload(starts(tensors)).splits)
 		if i := w.survey(picks, 0, math.MaxInt32).outside; i != none {
 			m, n := at(order, i), len(tensors)
 			if m < 0 {
-				fail("entry %d, at position %d, is negative", m, i)
+				try.Fail("entry %d, at position %d, is negative", m, i)
 			}
-			fail("entry %d, at position %d, stands for list %d of tensor %d, which has %d", m, i, m/n, m%n, tensors[m%n].shape.Len())
+			try.Fail("entry %d, at position %d, stands for list %d of tensor %d, which has %d", m, i, m/n, m%n, tensors[m%n].shape.Len())
 		}
 		return all.pick(w, picks)
 	})
@@ -67,15 +68,15 @@ func (t *Tensor[T]) affix(place int, perRow array.Operand[T]) (*Tensor[T], error
 func combine[T array.Ordered](tensors []*Tensor[T], body func(*task) ([]*layer, *array.Array[T])) (*Tensor[T], error) {
 	return makeTensor(nil, func(w *task) ([]*layer, *array.Array[T]) {
 		if len(tensors) == 0 {
-			fail("it needs at least one tensor")
+			try.Fail("it needs at least one tensor")
 		}
 		for i, t := range tensors {
-			must(t.Err())
+			try.Must(t.Err())
 			if axes, want := t.shape.NumAxes(), tensors[0].shape.NumAxes(); axes != want {
-				fail("tensor %d has %d axes, and tensor 0 has %d", i, axes, want)
+				try.Fail("tensor %d has %d axes, and tensor 0 has %d", i, axes, want)
 			}
 		}
-		w.q = tensors[0].shape.Queue()
+		w.Queue = tensors[0].shape.Queue()
 		return body(w)
 	})
 }
@@ -85,20 +86,20 @@ func interleave[T array.Ordered](w *task, tensors []*Tensor[T], finish func([]*l
 	lists := tensors[0].shape.Len()
 	for i, t := range tensors {
 		if t.shape.Len() != lists {
-			fail("on axis 1 the tensors must have as many lists, but tensor %d has %d, and tensor 0 has %d", i, t.shape.Len(), lists)
+			try.Fail("on axis 1 the tensors must have as many lists, but tensor %d has %d, and tensor 0 has %d", i, t.shape.Len(), lists)
 		}
 	}
 	all := appended(w, tensors)
 	inner, elements := w.descend(all.layers, w.transposition(len(tensors), lists), true)
 	layers := finish(slices.Insert(inner, 0, w.regular(lists, len(tensors))))
-	return layers, got(array.Take(all.values, elements, 0).Eval())
+	return layers, try.Get(array.Take(all.values, elements, 0).Eval())
 }
 
 // starts returns where each tensor's lists start among those of all, and where the last end.
 func starts[T array.Ordered](tensors []*Tensor[T]) []int32 {
 	starts := []int32{0}
 	for i, t := range tensors {
-		starts = append(starts, int32(countable(int(starts[i])+t.shape.Len())))
+		starts = append(starts, int32(try.Countable(int(starts[i])+t.shape.Len())))
 	}
 	return starts
 }
@@ -107,21 +108,21 @@ func totalSize[T array.Ordered](tensors []*Tensor[T], axis int) (n int) {
 	for _, t := range tensors {
 		n += t.shape.TotalSize(axis)
 	}
-	return countable(n)
+	return try.Countable(n)
 }
 
 func appended[T array.Ordered](w *task, tensors []*Tensor[T]) source[T] {
-	return source[T]{appendLayers(w, tensors), temporary(w, appendValues(w, tensors))}
+	return source[T]{appendLayers(w, tensors), try.Temporary(w, appendValues(w, tensors))}
 }
 
 func appendLayers[T array.Ordered](w *task, tensors []*Tensor[T]) (layers []*layer) {
 	for axis := range tensors[0].shape.all() {
 		elements := totalSize(tensors, axis+1)
-		joined := w.layer(blank[int32](w, totalSize(tensors, axis)+1), elements, 0)
+		joined := w.layer(try.Blank[int32](w, totalSize(tensors, axis)+1), elements, 0)
 		row, offset, known := 0, 0, true
 		for _, t := range tensors {
 			l := t.shape.all()[axis]
-			must(joined.splits.Slice("?:?", row, row+l.rows()+1).Set(l.splits.AddScalar(int32(offset)).On(w.q)))
+			try.Must(joined.splits.Slice("?:?", row, row+l.rows()+1).Set(l.splits.AddScalar(int32(offset)).On(w.Queue)))
 			row, offset = row+l.rows(), offset+l.elements
 			joined.longest, known = max(joined.longest, l.longest), known && (l.longest > 0 || l.elements == 0)
 		}
@@ -137,7 +138,7 @@ func appendValues[T array.Ordered](w *task, tensors []*Tensor[T]) *array.Array[T
 	return filled(w, totalSize(tensors, -1), func(all *array.Array[T]) {
 		offset := 0
 		for _, t := range tensors {
-			must(all.Slice("?:?", offset, offset+t.values.Size()).Set(t.values.On(w.q)))
+			try.Must(all.Slice("?:?", offset, offset+t.values.Size()).Set(t.values.On(w.Queue)))
 			offset += t.values.Size()
 		}
 	})

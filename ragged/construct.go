@@ -6,6 +6,7 @@ import (
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 // NewShape returns the shape with a copy of the given row splits, for axis 1
@@ -14,13 +15,13 @@ import (
 func NewShape(splits ...array.Operand[int32]) (*Shape, error) {
 	return makeShape(nil, func(w *task) (layers []*layer) {
 		if len(splits) == 0 {
-			fail("a shape needs the row splits of at least one axis")
+			try.Fail("a shape needs the row splits of at least one axis")
 		}
-		w.q = list("row splits", splits[0]).Queue()
+		w.Queue = list("row splits", splits[0]).Queue()
 		for i, given := range splits {
 			l := w.ofSplits(list("row splits", given), i+1)
 			if i > 0 && layers[i-1].elements != l.rows() {
-				fail("the row splits of axis %d end at %d, but those of axis %d describe %d rows", i, layers[i-1].elements, i+1, l.rows())
+				try.Fail("the row splits of axis %d end at %d, but those of axis %d describe %d rows", i, layers[i-1].elements, i+1, l.rows())
 			}
 			layers = append(layers, l)
 		}
@@ -30,15 +31,15 @@ func NewShape(splits ...array.Operand[int32]) (*Shape, error) {
 
 func (w *task) ofSplits(given array.Expr[int32], axis int) *layer {
 	if given.Size() == 0 {
-		fail("the row splits of axis %d are empty; with no rows, give a single 0", axis)
+		try.Fail("the row splits of axis %d are empty; with no rows, give a single 0", axis)
 	}
-	l := w.layer(got(given.CopyTo(w.q)), 0, 0)
+	l := w.layer(try.Get(given.CopyTo(w.Queue)), 0, 0)
 	if first := at(l.splits, 0); first != 0 {
-		fail("the row splits of axis %d start at %d, not 0", axis, first)
+		try.Fail("the row splits of axis %d start at %d, not 0", axis, first)
 	}
 	s := w.survey(l.splits, 0, math.MaxInt32)
 	if i := s.fall; i != none {
-		fail("the row splits of axis %d decrease at position %d, from %d to %d", axis, i, at(l.splits, i-1), at(l.splits, i))
+		try.Fail("the row splits of axis %d decrease at position %d, from %d to %d", axis, i, at(l.splits, i-1), at(l.splits, i))
 	}
 	l.elements, l.longest = s.greatest, s.rise
 	return l
@@ -47,7 +48,7 @@ func (w *task) ofSplits(given array.Expr[int32], axis int) *layer {
 // ShapeOfSizes returns the shape of two axes whose rows have the given lengths.
 func ShapeOfSizes(sizes array.Operand[int32]) (*Shape, error) {
 	return makeShape(array.Cast[int32](sizes).Queue(), func(w *task) []*layer {
-		return []*layer{w.ofSizes(stored(w, list("sizes", sizes)))}
+		return []*layer{w.ofSizes(try.Stored(w, list("sizes", sizes)))}
 	})
 }
 
@@ -55,15 +56,15 @@ func ShapeOfSizes(sizes array.Operand[int32]) (*Shape, error) {
 // of each element. The ids must never decrease.
 func ShapeOfRowIDs(ids array.Operand[int32], rows int) (*Shape, error) {
 	return makeShape(array.Cast[int32](ids).Queue(), func(w *task) []*layer {
-		ids := stored(w, list("row ids", ids))
+		ids := try.Stored(w, list("row ids", ids))
 		if rows < 0 {
-			fail("a shape cannot have %d rows", rows)
+			try.Fail("a shape cannot have %d rows", rows)
 		}
 		switch s := w.survey(ids, 0, rows-1); {
 		case s.outside != none:
-			fail("row id %d, at position %d, is out of range for %d rows", at(ids, s.outside), s.outside, rows)
+			try.Fail("row id %d, at position %d, is out of range for %d rows", at(ids, s.outside), s.outside, rows)
 		case s.fall != none:
-			fail("the row ids decrease at position %d, from %d to %d", s.fall, at(ids, s.fall-1), at(ids, s.fall))
+			try.Fail("the row ids decrease at position %d, from %d to %d", s.fall, at(ids, s.fall-1), at(ids, s.fall))
 		}
 		l := w.ofIDs(ids, rows)
 		l.longest = w.width(l)
@@ -75,7 +76,7 @@ func ShapeOfRowIDs(ids array.Operand[int32], rows int) (*Shape, error) {
 func RegularShape(q *device.Queue, lengths ...int) (*Shape, error) {
 	return makeShape(q, func(w *task) (layers []*layer) {
 		if len(lengths) < 2 || slices.Min(lengths) < 0 {
-			fail("the lengths are %v; give two or more, and none that is negative", lengths)
+			try.Fail("the lengths are %v; give two or more, and none that is negative", lengths)
 		}
 		rows := lengths[0]
 		for _, length := range lengths[1:] {
@@ -91,10 +92,10 @@ func (s *Shape) Compose(inner *Shape) (*Shape, error) {
 	return makeShape(s.Queue(), func(w *task) []*layer {
 		layers := slices.Concat(s.all(), inner.all())
 		if s.TotalSize(-1) != inner.Len() {
-			fail("the outer shape has %d elements, and the inner one %d lists", s.TotalSize(-1), inner.Len())
+			try.Fail("the outer shape has %d elements, and the inner one %d lists", s.TotalSize(-1), inner.Len())
 		}
-		if inner.Queue().Device() != w.q.Device() {
-			fail("the two shapes are on different devices")
+		if inner.Queue().Device() != w.Queue.Device() {
+			try.Fail("the two shapes are on different devices")
 		}
 		return layers
 	})
@@ -119,13 +120,13 @@ func (s *Shape) resize(delta int32, pinned bool) (*Shape, error) {
 	return makeShape(s.Queue(), func(w *task) []*layer {
 		old, zero := s.into(-1), array.Scalar[int32](0)
 		if old.elements > math.MaxInt32-int(delta) {
-			countable(w.width(old) + int(delta)) // or a single length would wrap
+			try.Countable(w.width(old) + int(delta)) // or a single length would wrap
 		}
 		sizes := old.sizes().AddScalar(delta)
 		if pinned {
 			sizes = array.Where(old.sizes().Equal(zero), zero, array.Maximum(sizes, zero))
 		}
-		return s.withRows(w.ofSizes(stored(w, sizes)))
+		return s.withRows(w.ofSizes(try.Stored(w, sizes)))
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/try"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // Filter keeps the items on an axis for which keep is true. Lists that it empties stay.
@@ -17,14 +19,14 @@ func (t *Tensor[T]) Filter(axis int, keep array.Operand[bool]) (*Tensor[T], erro
 
 // filter returns the layers that lead to the kept items, if any do, and the items' old indexes.
 func (w *task) filter(outer []*layer, keep array.Operand[bool]) ([]*layer, ints) {
-	offsets := stored(w, array.CumSum(array.Cast[int32](keep), 0, array.WithTotal))
-	picks := temporary(w, blank[int32](w, at(offsets, -1)))
-	must(launch(w.q, pickKept, offsets.Size(), offsets, picks))
+	offsets := try.Stored(w, array.CumSum(array.Cast[int32](keep), 0, array.WithTotal))
+	picks := try.Temporary(w, try.Blank[int32](w, at(offsets, -1)))
+	try.Must(try.Launch(w.Queue, pickKept, offsets.Size(), offsets, picks))
 	if len(outer) == 0 {
 		return nil, picks
 	}
 	last := len(outer) - 1
-	holder := w.layer(got(array.Take(offsets, outer[last].splits, 0).Eval()), picks.Size(), outer[last].longest)
+	holder := w.layer(try.Get(array.Take(offsets, outer[last].splits, 0).Eval()), picks.Size(), outer[last].longest)
 	return append(outer[:last:last], holder), picks
 }
 
@@ -40,7 +42,7 @@ func (t *Tensor[T]) RemoveLessEqual(v T) (*Tensor[T], error) {
 
 // RemoveEmpty drops the empty lists on any axis but the last. A list of empty lists is not empty.
 func (t *Tensor[T]) RemoveEmpty(axis int) (*Tensor[T], error) {
-	return t.Filter(axis, lazily(func() array.Expr[bool] {
+	return t.Filter(axis, try.Lazily(func() array.Expr[bool] {
 		s := t.Shape()
 		return s.into(s.axis(axis, 0, s.NumAxes()-2) + 1).sizes().GreaterScalar(0)
 	}))
@@ -60,23 +62,23 @@ func Prune[T array.Float](t *Tensor[T], axis int, beam T, most int) (keep *array
 			scores, present = New(borrowed(contents), scores).Max(lowest), contents.sizes().GreaterScalar(0)
 		}
 		lists := w.holder(t.shape, axis)
-		rivals := New(borrowed(lists), stored(w, scores))
+		rivals := New(borrowed(lists), try.Stored(w, scores))
 		cutoff := Spread(rivals.shape, rivals.Max(lowest).SubScalar(beam))
 		keep = filled(w, lists.elements, func(keep *array.Array[bool]) {
-			must(keep.Set(array.And(array.Not(rivals.values.Less(cutoff.values)), present)))
+			try.Must(keep.Set(array.And(array.Not(rivals.values.Less(cutoff.values)), present)))
 			if most > 0 {
 				// NaN sorts last, so items that are out already take no place.
 				costs := array.Where(keep, rivals.values.Neg(), array.Scalar(fromFloat[T](math.NaN())))
 				ranked, order, err := New(rivals.shape, costs).SortWithIndexes()
-				must(err)
+				try.Must(err)
 				defer ranked.Free()
 				defer order.Free()
-				must(launch(w.q, dropLate, lists.elements, order, lists.splits, lists.rowIDs(), most, keep))
+				try.Must(try.Launch(w.Queue, dropLate, lists.elements, order, lists.splits, lists.rowIDs(), most, keep))
 			}
 		})
 	})
 	if err != nil {
-		keep = failedArray[bool](err)
+		keep = typed.FailedArray[bool](err)
 	}
 	return keep, err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 // descend is given picks, a new-to-old map of the rows of the first layer in
@@ -12,7 +13,7 @@ import (
 func (w *task) descend(layers []*layer, picks ints, everyRowOnce bool) ([]*layer, ints) {
 	picked := make([]*layer, len(layers))
 	for i, old := range layers {
-		sizes := w.compute(countable(picks.Size()), pickSizes, old.splits, picks)
+		sizes := w.compute(try.Countable(picks.Size()), pickSizes, old.splits, picks)
 		if everyRowOnce {
 			picked[i] = w.ofKnownSizes(sizes, old.elements, old.longest)
 		} else {
@@ -35,13 +36,13 @@ func (t *Tensor[T]) below(axis int) source[T] { return source[T]{t.Shape().all()
 // pick returns some outermost items of a source, under new outer layers.
 func (s source[T]) pick(w *task, picks ints, outer ...*layer) ([]*layer, *array.Array[T]) {
 	inner, elements := w.descend(s.layers, picks, false)
-	return slices.Concat(outer, inner), got(array.Take(s.values, elements, 0).Eval())
+	return slices.Concat(outer, inner), try.Get(array.Take(s.values, elements, 0).Eval())
 }
 
 // reorder is pick of every item, once each.
 func (s source[T]) reorder(w *task, picks ints, outer ...*layer) ([]*layer, *array.Array[T]) {
 	inner, elements := w.descend(s.layers, picks, true)
-	return slices.Concat(outer, inner), got(array.Take(s.values, elements, 0).Eval())
+	return slices.Concat(outer, inner), try.Get(array.Take(s.values, elements, 0).Eval())
 }
 
 // Index returns the items on an axis that have the given indexes. On axis 0, an
@@ -54,9 +55,9 @@ func (t *Tensor[T]) Index(axis int, indexes array.Operand[int32]) (*Tensor[T], e
 			return t.below(0).pick(w, w.indexes(indexes, none, t.shape.Len()))
 		}
 		picks, holder := w.indexes(indexes, 0, t.shape.TotalSize(axis)), t.shape.into(axis)
-		parents := stored(w, array.Take(holder.rowIDs(), picks, 0))
+		parents := try.Stored(w, array.Take(holder.rowIDs(), picks, 0))
 		if i := w.survey(parents, 0, holder.rows()).fall; i != none {
-			fail("index %d, at position %d, goes back from list %d to list %d; past axis 0, indexes must keep the lists in order",
+			try.Fail("index %d, at position %d, goes back from list %d to list %d; past axis 0, indexes must keep the lists in order",
 				at(picks, i), i, at(parents, i-1), at(parents, i))
 		}
 		return t.below(axis).pick(w, picks, t.shape.above(axis, w.ofIDs(parents, holder.rows()))...)
@@ -79,7 +80,7 @@ func (t *Tensor[T]) IndexRagged(indexes *Tensor[int32]) (*Tensor[T], error) {
 func Gather[T array.Ordered](x array.Operand[T], indexes *Tensor[int32], missing T) (*Tensor[T], error) {
 	return makeTensor(indexes.Shape().Queue(), func(w *task) ([]*layer, *array.Array[T]) {
 		layers, x := indexes.Shape().all(), list("values", x)
-		return layers, got(takeOr(x, w.indexes(indexes.Values(), none, x.Size()), missing).Eval())
+		return layers, try.Get(takeOr(x, w.indexes(indexes.Values(), none, x.Size()), missing).Eval())
 	})
 }
 
@@ -96,10 +97,10 @@ func (t *Tensor[T]) Range(axis, begin, end int) (*Tensor[T], error) {
 	return t.derive(func(w *task) ([]*layer, *array.Array[T]) {
 		axis := t.shape.axis(axis, 0, t.shape.NumAxes()-2)
 		if n := t.shape.TotalSize(axis); begin < 0 || end < begin || end > n {
-			fail("%d:%d is out of range for the %d items on axis %d", begin, end, n, axis)
+			try.Fail("%d:%d is out of range for the %d items on axis %d", begin, end, n, axis)
 		}
 		layers, values := t.below(axis).stretch(w, begin, end)
-		return layers, got(values.Eval())
+		return layers, try.Get(values.Eval())
 	})
 }
 
@@ -109,7 +110,7 @@ func (s source[T]) stretch(w *task, begin, end int) ([]*layer, array.Expr[T]) {
 	for _, old := range s.layers {
 		splits := old.splits.Slice("?:?", begin, end+1)
 		begin, end = at(old.splits, begin), at(old.splits, end)
-		layers = append(layers, w.layer(got(splits.AddScalar(int32(-begin)).Eval()), end-begin, min(old.longest, end-begin)))
+		layers = append(layers, w.layer(try.Get(splits.AddScalar(int32(-begin)).Eval()), end-begin, min(old.longest, end-begin)))
 	}
 	return layers, array.Cast[T](s.values).Slice("?:?", begin, end)
 }

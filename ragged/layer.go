@@ -9,6 +9,8 @@ import (
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/primitive"
+	"github.com/anywarp/anywarp/internal/try"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // A layer links one axis to the next. It never changes, so shapes share it, and
@@ -27,8 +29,8 @@ type layer struct {
 func (w *task) layer(splits ints, elements, longest int) *layer {
 	l := &layer{splits: splits, elements: elements, longest: longest}
 	l.holders.Store(1)
-	w.scratch = append(w.scratch, l.release)
-	countable(l.rows())
+	w.Defer(l.release)
+	try.Countable(l.rows())
 	return l
 }
 
@@ -56,10 +58,10 @@ func (l *layer) rowIDs() ints {
 	defer l.mu.Unlock()
 	if l.ids == nil {
 		q := l.splits.Queue()
-		marks := got(array.Zeros[int32](q, l.elements))
+		marks := try.Get(array.Zeros[int32](q, l.elements))
 		defer marks.Free()
-		must(launch(q, markRows, l.rows(), l.splits, marks))
-		l.ids = got(exprOf[int32](graph.Scan(graph.NodeOf(marks), 0, graph.Fold{Op: formula.Maximum}, graph.Inclusive)).Eval())
+		try.Must(try.Launch(q, markRows, l.rows(), l.splits, marks))
+		l.ids = try.Get(typed.Expr[int32](graph.Scan(graph.NodeOf(marks), 0, graph.Fold{Op: formula.Maximum}, graph.Inclusive)).Eval())
 	}
 	return l.ids
 }
@@ -68,8 +70,8 @@ func (l *layer) rowIDs() ints {
 func (w *task) width(l *layer) int { return w.survey(l.splits, 0, l.elements).rise }
 
 func (w *task) regular(rows, length int) *layer {
-	elements := countable(countable(rows) * countable(length))
-	return w.layer(got(counting(0, length).first(w.q, rows+1).Eval()), elements, length)
+	elements := try.Countable(try.Countable(rows) * try.Countable(length))
+	return w.layer(try.Get(counting(0, length).first(w.Queue, rows+1).Eval()), elements, length)
 }
 
 // upload is given splits that are known to be sound.
@@ -78,26 +80,26 @@ func (w *task) upload(splits []int32) *layer {
 	for row, end := range splits[1:] {
 		longest = max(longest, end-splits[row])
 	}
-	return w.layer(got(array.From(w.q, splits)), int(splits[len(splits)-1]), int(longest))
+	return w.layer(try.Get(array.From(w.Queue, splits)), int(splits[len(splits)-1]), int(longest))
 }
 
 // ofSizes waits for the total.
 func (w *task) ofSizes(sizes ints) *layer {
 	s := w.survey(sizes, 0, math.MaxInt32)
 	if s.outside != none {
-		fail("row %d would have size %d", s.outside, at(sizes, s.outside))
+		try.Fail("row %d would have size %d", s.outside, at(sizes, s.outside))
 	}
-	return w.ofKnownSizes(sizes, countable(s.sum), s.greatest)
+	return w.ofKnownSizes(sizes, try.Countable(s.sum), s.greatest)
 }
 
 func (w *task) ofKnownSizes(sizes ints, elements, longest int) *layer {
-	return w.layer(got(array.CumSum(sizes, 0, array.WithTotal).Eval()), elements, longest)
+	return w.layer(try.Get(array.CumSum(sizes, 0, array.WithTotal).Eval()), elements, longest)
 }
 
 // ofIDs is given ids that are known to be sound.
 func (w *task) ofIDs(ids ints, rows int) *layer {
-	l := w.layer(blank[int32](w, countable(rows)+1), countable(ids.Size()), 0)
-	must(launch(w.q, findSplits, rows+1, ids, l.splits))
+	l := w.layer(try.Blank[int32](w, try.Countable(rows)+1), try.Countable(ids.Size()), 0)
+	try.Must(try.Launch(w.Queue, findSplits, rows+1, ids, l.splits))
 	return l
 }
 
@@ -105,7 +107,7 @@ func (w *task) ofIDs(ids ints, rows int) *layer {
 func (w *task) join(layers ...*layer) *layer {
 	top := layers[0]
 	for _, l := range layers[1:] {
-		top = w.layer(got(array.Take(l.splits, top.splits, 0).Eval()), l.elements, min(top.longest*l.longest, l.elements))
+		top = w.layer(try.Get(array.Take(l.splits, top.splits, 0).Eval()), l.elements, min(top.longest*l.longest, l.elements))
 	}
 	return top
 }

@@ -1,6 +1,10 @@
 package ragged
 
-import "github.com/anywarp/anywarp/array"
+import (
+	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/try"
+	"github.com/anywarp/anywarp/internal/typed"
+)
 
 // A Padding changes how short lists are filled out. With none, the filling goes on the right.
 type Padding uint8
@@ -18,7 +22,7 @@ func (w *task) windowOn(l *layer, padding []Padding) window {
 	whole := window{width: width, columns: width}
 	for _, p := range padding {
 		if whole.padding |= p; p > Left|Replicate {
-			fail("%d is not a Padding; give Left, Replicate, both or none", p)
+			try.Fail("%d is not a Padding; give Left, Replicate, both or none", p)
 		}
 	}
 	return whole
@@ -33,13 +37,13 @@ func (t *Tensor[T]) Pad(fill T, padding ...Padding) (matrix *array.Array[T], err
 	err = perform(t.Shape().Queue(), func(w *task) {
 		rows := t.rows()
 		if n := t.shape.NumAxes(); n != 2 {
-			fail("it needs two axes, and there are %d; RemoveAxis takes one away", n)
+			try.Fail("it needs two axes, and there are %d; RemoveAxis takes one away", n)
 		}
 		whole := w.windowOn(rows, padding)
-		matrix = got(takeOr(t.values, w.padded(rows, whole), fill).Reshape(rows.rows(), whole.width).Eval())
+		matrix = try.Get(takeOr(t.values, w.padded(rows, whole), fill).Reshape(rows.rows(), whole.width).Eval())
 	})
 	if err != nil {
-		matrix = failedArray[T](err)
+		matrix = typed.FailedArray[T](err)
 	}
 	return matrix, err
 }
@@ -62,10 +66,10 @@ func (t *Tensor[T]) PadLists(padding ...Padding) (*Tensor[T], error) {
 func (t *Tensor[T]) Unstack(axis int, padding ...Padding) (parts []*Tensor[T], err error) {
 	err = perform(t.Shape().Queue(), func(w *task) {
 		axis := t.Shape().anyAxis(axis)
-		whole, lists := New(t.shape, stored(w, t.values)), w.holder(t.shape, axis)
+		whole, lists := New(t.shape, try.Stored(w, t.values)), w.holder(t.shape, axis)
 		column := w.windowOn(lists, padding)
 		for column.columns = 1; column.first < column.width; column.first++ {
-			parts = append(parts, got(whole.column(axis, lists, column)))
+			parts = append(parts, try.Get(whole.column(axis, lists, column)))
 		}
 	})
 	if err != nil {
@@ -83,7 +87,7 @@ func (t *Tensor[T]) column(axis int, lists *layer, view window) (*Tensor[T], err
 		switch axis {
 		case 0:
 			inner, values := t.below(0).stretch(w, view.first, view.first+1)
-			return inner[min(1, len(inner)-1):], got(values.Eval())
+			return inner[min(1, len(inner)-1):], try.Get(values.Eval())
 		case len(layers):
 			view.padding = 0
 			outer, picks := layers[:axis-1], w.padded(lists, view)
@@ -91,7 +95,7 @@ func (t *Tensor[T]) column(axis int, lists *layer, view window) (*Tensor[T], err
 				outer = []*layer{w.holder(t.shape, 0)}
 			}
 			outer, present := w.filter(outer, picks.NotEqualScalar(none))
-			return t.below(axis).pick(w, stored(w, array.Take(picks, present, 0)), outer...)
+			return t.below(axis).pick(w, try.Stored(w, array.Take(picks, present, 0)), outer...)
 		}
 		return t.below(axis).pick(w, w.padded(lists, view), layers[:axis-1]...)
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 type tensor = *Tensor[int32]
@@ -146,7 +147,7 @@ func TestMisuseIsAnError(t *testing.T) {
 func TestKernelsCannotSpoilAShape(t *testing.T) {
 	q, x := sample(t)
 	for _, handedOut := range []array.Expr[int32]{x.Shape().RowSplits(1), x.Shape().RowIDs(1)} {
-		check.Fails(t, launch(q, fillLattice, 1, counting(9, 1), handedOut), "Eval")
+		check.Fails(t, try.Launch(q, fillLattice, 1, counting(9, 1), handedOut), "Eval")
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/graph"
+	"github.com/anywarp/anywarp/internal/try"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // Sum adds up each row. As in every reduction here, an initial value goes before
@@ -68,14 +70,14 @@ func foldOf[T array.Ordered](identity T, op func(T, T) T) graph.Fold {
 }
 
 func (t *Tensor[T]) reduce(f graph.Fold, initial []T) array.Expr[T] {
-	return lazily(func() array.Expr[T] {
+	return try.Lazily(func() array.Expr[T] {
 		if len(initial) > 1 {
-			fail("there are %d initial values; give one or none", len(initial))
+			try.Fail("there are %d initial values; give one or none", len(initial))
 		}
 		for _, v := range initial {
 			f.Initial = graph.NodeOf(array.Scalar(v))
 		}
-		return exprOf[T](graph.ReduceRows(t.node(), t.rows().cut(), f))
+		return typed.Expr[T](graph.ReduceRows(t.node(), t.rows().cut(), f))
 	})
 }
 

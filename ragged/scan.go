@@ -4,6 +4,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/graph"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 // CumSum returns the running sums within each row. The mode may be array.Exclusive.
@@ -20,7 +21,7 @@ func (t *Tensor[T]) scan(f graph.Fold, modes []array.ScanMode) *Tensor[T] {
 	return rowwise[T](t, func(rows *layer) *graph.Node {
 		exclusive := len(modes) == 1 && modes[0] == array.Exclusive
 		if len(modes) > 0 && !exclusive {
-			fail("the only mode is Exclusive; for each row's total too, call AddSuffix first")
+			try.Fail("the only mode is Exclusive; for each row's total too, call AddSuffix first")
 		}
 		return graph.ScanRows(t.node(), rows.cut(), f, exclusive)
 	})

@@ -7,6 +7,8 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/graph"
+	"github.com/anywarp/anywarp/internal/try"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // A Shape is nested lists without their values. It never changes, and is safe
@@ -92,21 +94,18 @@ func (s *Shape) TotalSize(axis int) int {
 // RowSplits returns where each item of the axis before starts on this one, and
 // then where the last ends. The axis is not 0. For a kernel, Eval makes a copy.
 func (s *Shape) RowSplits(axis int) array.Expr[int32] {
-	return lazily(func() array.Expr[int32] { return readOnly(s.into(axis).splits) })
+	return try.Lazily(func() array.Expr[int32] { return typed.ReadOnly(s.into(axis).splits) })
 }
 
 // RowIDs returns, for each item on an axis, the item of the axis before that
 // holds it. They are computed at the first call, and kept with the shape.
 func (s *Shape) RowIDs(axis int) array.Expr[int32] {
-	return lazily(func() array.Expr[int32] { return readOnly(s.into(axis).rowIDs()) })
+	return try.Lazily(func() array.Expr[int32] { return typed.ReadOnly(s.into(axis).rowIDs()) })
 }
-
-// readOnly returns an expression that, unlike a view, no kernel can be given to write to.
-func readOnly(a ints) array.Expr[int32] { return exprOf[int32](graph.ReadOnly(nodeOf(a))) }
 
 // Sizes returns the differences of [Shape.RowSplits]: the length of each list along an axis.
 func (s *Shape) Sizes(axis int) array.Expr[int32] {
-	return lazily(func() array.Expr[int32] { return s.into(axis).sizes() })
+	return try.Lazily(func() array.Expr[int32] { return s.into(axis).sizes() })
 }
 
 // MaxSize waits for the greatest of [Shape.Sizes], which is 0 if there are none.
@@ -117,7 +116,7 @@ func (s *Shape) MaxSize(axis int) (size int, err error) {
 
 // all returns the layers of a shape that can be used.
 func (s *Shape) all() []*layer {
-	must(s.Err())
+	try.Must(s.Err())
 	return s.layers[:len(s.layers):len(s.layers)]
 }
 
@@ -128,7 +127,7 @@ func (s *Shape) axis(given, low, high int) int {
 		axis += axes
 	}
 	if axis < low || axis > high {
-		fail("axis %d cannot be used here; with %d axes, give one from %d to %d", given, axes, low, high)
+		try.Fail("axis %d cannot be used here; with %d axes, give one from %d to %d", given, axes, low, high)
 	}
 	return axis
 }
@@ -141,7 +140,7 @@ func (s *Shape) into(axis int) *layer { return s.all()[s.axis(axis, 1, len(s.all
 // deep returns the layers for an operation that needs three axes.
 func (s *Shape) deep() []*layer {
 	if len(s.all()) < 2 {
-		fail("it needs three or more axes, and there are two")
+		try.Fail("it needs three or more axes, and there are two")
 	}
 	return s.all()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 // From returns a tensor of two axes with a copy of rows.
@@ -22,14 +23,14 @@ func FromNested[T array.Ordered](q *device.Queue, nested any) (*Tensor[T], error
 			splits = append(splits, []int32{0})
 		}
 		if len(splits) == 0 || !inner.AssignableTo(row) {
-			fail("it needs a []%s, or deeper slices of that, and was given a %T", row, nested)
+			try.Fail("it needs a []%s, or deeper slices of that, and was given a %T", row, nested)
 		}
 		var rows [][]T
 		var visit func(lists reflect.Value, depth int)
 		visit = func(lists reflect.Value, depth int) {
 			for i := range lists.Len() {
 				list, ends := lists.Index(i), splits[depth]
-				splits[depth] = append(ends, int32(countable(int(ends[len(ends)-1])+list.Len())))
+				splits[depth] = append(ends, int32(try.Countable(int(ends[len(ends)-1])+list.Len())))
 				if depth+1 < len(splits) {
 					visit(list, depth+1)
 				} else {
@@ -38,7 +39,7 @@ func FromNested[T array.Ordered](q *device.Queue, nested any) (*Tensor[T], error
 			}
 		}
 		visit(reflect.ValueOf(nested), 0)
-		return w.uploadAll(splits), got(array.From(q, slices.Concat(rows...)))
+		return w.uploadAll(splits), try.Get(array.From(q, slices.Concat(rows...)))
 	})
 }
 
@@ -51,7 +52,7 @@ func (w *task) uploadAll(splits [][]int32) (layers []*layer) {
 
 func (s *Shape) download() (splits [][]int32) {
 	for _, l := range s.all() {
-		splits = append(splits, got(l.splits.ToSlice()))
+		splits = append(splits, try.Get(l.splits.ToSlice()))
 	}
 	return splits
 }
@@ -59,7 +60,7 @@ func (s *Shape) download() (splits [][]int32) {
 // ToSlices waits for the tensor's rows. With more than two axes, it leaves out how they are grouped.
 func (t *Tensor[T]) ToSlices() (rows [][]T, err error) {
 	err = perform(nil, func(*task) {
-		splits, values := got(t.rows().splits.ToSlice()), got(t.values.ToSlice())
+		splits, values := try.Get(t.rows().splits.ToSlice()), try.Get(t.values.ToSlice())
 		rows = make([][]T, len(splits)-1)
 		for i := range rows {
 			rows[i] = values[splits[i]:splits[i+1]:splits[i+1]]
@@ -71,7 +72,7 @@ func (t *Tensor[T]) ToSlices() (rows [][]T, err error) {
 // ToNested waits for the tensor, and returns a [][]T, a [][][]T and so on, by its number of axes.
 func (t *Tensor[T]) ToNested() (nested any, err error) {
 	err = perform(nil, func(*task) {
-		items := reflect.ValueOf(got(t.Values().ToSlice()))
+		items := reflect.ValueOf(try.Get(t.Values().ToSlice()))
 		for _, splits := range slices.Backward(t.shape.download()) {
 			lists := reflect.MakeSlice(reflect.SliceOf(items.Type()), len(splits)-1, len(splits)-1)
 			for i, end := range splits[1:] {

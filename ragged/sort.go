@@ -8,6 +8,8 @@ import (
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/primitive"
+	"github.com/anywarp/anywarp/internal/try"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // Sort sorts each row, stably. NaN sorts above every number, and the two zeros are equal.
@@ -42,12 +44,12 @@ func (t *Tensor[T]) sortWithIndexes(order primitive.Order) (result *Tensor[T], i
 	result, err = t.derive(func(*task) ([]*layer, *array.Array[T]) {
 		layers := t.shape.all()
 		keys, places := graph.SortRowsWithIndexes(t.node(), t.rows().cut(), order, dtype.Int32)
-		must(keys.Err())
-		indexes = arrayOf[int32](places)
-		return layers, arrayOf[T](keys)
+		try.Must(keys.Err())
+		indexes = typed.Array[int32](places)
+		return layers, typed.Array[T](keys)
 	})
 	if err != nil {
-		indexes = failedArray[int32](err)
+		indexes = typed.FailedArray[int32](err)
 	}
 	return result, indexes, err
 }
@@ -58,5 +60,5 @@ func (t *Tensor[T]) sortWithIndexes(order primitive.Order) (result *Tensor[T], i
 func TransposeOrder(t *Tensor[int32]) (sorted, order *array.Array[int32], err error) {
 	values := t.Values()
 	keys, places := graph.SortRowsWithIndexes(t.node(), primitive.Rows{Count: 1, Length: values.Size()}, primitive.Order{}, dtype.Int32)
-	return arrayOf[int32](keys), arrayOf[int32](places), keys.Err()
+	return typed.Array[int32](keys), typed.Array[int32](places), keys.Err()
 }

@@ -5,11 +5,12 @@ import (
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/dtype"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 // Spread returns the lazy tensor in which each element has the value given for its row.
 func Spread[T array.Ordered](shape *Shape, perRow array.Operand[T]) *Tensor[T] {
-	return New(shape, lazily(func() array.Expr[T] {
+	return New(shape, try.Lazily(func() array.Expr[T] {
 		return array.Take(oneEach(shape, -2, "values for rows", perRow), shape.into(-1).rowIDs(), 0)
 	}))
 }

@@ -1,6 +1,9 @@
 package ragged
 
-import "github.com/anywarp/anywarp/array"
+import (
+	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/try"
+)
 
 // A survey is what one pass and one wait learn about some indexes.
 type survey struct {
@@ -13,10 +16,10 @@ type survey struct {
 const surveyors = 1 << 16
 
 func (w *task) survey(values ints, low, high int) survey {
-	n, report := values.Size(), temporary(w, got(array.Zeros[uint32](w.q, reportLength)))
-	countable(n - 1) // splits are one more than their rows
-	must(launch(w.q, surveyValues, min(n, surveyors), values, low, high, report))
-	r := got(report.ToSlice())
+	n, report := values.Size(), try.Temporary(w, try.Get(array.Zeros[uint32](w.Queue, reportLength)))
+	try.Countable(n - 1) // splits are one more than their rows
+	try.Must(try.Launch(w.Queue, surveyValues, min(n, surveyors), values, low, high, report))
+	r := try.Get(report.ToSlice())
 	position := func(fromEnd uint32) int {
 		if fromEnd == 0 {
 			return none
@@ -29,13 +32,13 @@ func (w *task) survey(values ints, low, high int) survey {
 	}
 }
 
-func at(values ints, i int) int { return int(got(values.Slice("?", i).Item())) }
+func at(values ints, i int) int { return int(try.Get(values.Slice("?", i).Item())) }
 
 // indexes returns a user's indexes, once it has seen that all are at least low and below end.
 func (w *task) indexes(x array.Operand[int32], low, end int) ints {
-	indexes := stored(w, list("indexes", x))
+	indexes := try.Stored(w, list("indexes", x))
 	if i := w.survey(indexes, low, end-1).outside; i != none {
-		fail("index %d, at position %d, is out of range [%d, %d)", at(indexes, i), i, low, end)
+		try.Fail("index %d, at position %d, is out of range [%d, %d)", at(indexes, i), i, low, end)
 	}
 	return indexes
 }

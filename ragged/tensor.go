@@ -4,6 +4,8 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/graph"
+	"github.com/anywarp/anywarp/internal/try"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // A Tensor is a shape with a value for each of its elements. It is safe for concurrent use.
@@ -16,7 +18,7 @@ type Tensor[T array.Ordered] struct {
 // New returns a lazy tensor, which reads a shape and values that remain the
 // caller's. The values have one axis, or are a scalar that every element takes.
 func New[T array.Ordered](shape *Shape, values array.Operand[T]) *Tensor[T] {
-	return &Tensor[T]{shape: shape, values: lazily(func() array.Expr[T] {
+	return &Tensor[T]{shape: shape, values: try.Lazily(func() array.Expr[T] {
 		return oneEach(shape, -1, "values", values)
 	})}
 }
@@ -25,7 +27,7 @@ func New[T array.Ordered](shape *Shape, values array.Operand[T]) *Tensor[T] {
 func oneEach[T array.Ordered](s *Shape, axis int, what string, x array.Operand[T]) array.Expr[T] {
 	axis = s.anyAxis(axis)
 	each, n := array.Cast[T](x), s.TotalSize(axis)
-	must(each.Err())
+	try.Must(each.Err())
 	if each.Queue() == nil {
 		each = each.On(s.Queue())
 	}
@@ -33,7 +35,7 @@ func oneEach[T array.Ordered](s *Shape, axis int, what string, x array.Operand[T
 		return each.Broadcast(n)
 	}
 	if list(what, each).Size() != n {
-		fail("there are %d %s, but axis %d has %d items, where its row splits end", each.Size(), what, axis, n)
+		try.Fail("there are %d %s, but axis %d has %d items, where its row splits end", each.Size(), what, axis, n)
 	}
 	return each
 }
@@ -58,7 +60,7 @@ func tensorOf[T array.Ordered](layers []*layer, values *array.Array[T]) *Tensor[
 }
 
 func failedTensor[T array.Ordered](err error) *Tensor[T] {
-	return &Tensor[T]{shape: &Shape{err: err}, values: failedExpr[T](err)}
+	return &Tensor[T]{shape: &Shape{err: err}, values: typed.FailedExpr[T](err)}
 }
 
 // derive is makeTensor from another tensor, whose error comes first.
@@ -91,14 +93,14 @@ func (t *Tensor[T]) Shape() *Shape {
 // Values returns the flat values. Unless the tensor is lazy, they can be passed to a kernel.
 func (t *Tensor[T]) Values() array.Expr[T] {
 	if err := t.Err(); err != nil {
-		return failedExpr[T](err)
+		return typed.FailedExpr[T](err)
 	}
 	return t.values
 }
 
 // Eval queues the computation of the values into a new tensor. If they are not lazy, that makes a copy.
 func (t *Tensor[T]) Eval() (*Tensor[T], error) {
-	return t.derive(func(*task) ([]*layer, *array.Array[T]) { return t.shape.all(), got(t.values.Eval()) })
+	return t.derive(func(*task) ([]*layer, *array.Array[T]) { return t.shape.all(), try.Get(t.values.Eval()) })
 }
 
 // Free returns the tensor's memory, except the parts of its shape that others
@@ -117,5 +119,5 @@ func (t *Tensor[T]) node() *graph.Node { return graph.NodeOf(t.Values()) }
 
 // rowwise returns the lazy tensor of t's shape whose values body builds.
 func rowwise[R, T array.Ordered](t *Tensor[T], body func(rows *layer) *graph.Node) *Tensor[R] {
-	return &Tensor[R]{shape: t.Shape(), values: lazily(func() array.Expr[R] { return exprOf[R](body(t.rows())) })}
+	return &Tensor[R]{shape: t.Shape(), values: try.Lazily(func() array.Expr[R] { return typed.Expr[R](body(t.rows())) })}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/try"
 )
 
 // Parse reads a tensor in k2's text form, such as "[ [ 1 2 ] [ ] [ 3 ] ]". Commas
@@ -20,7 +21,7 @@ func Parse[T array.Ordered](q *device.Queue, text string) (*Tensor[T], error) {
 			values = append(values, v)
 			return err
 		})
-		return w.uploadAll(splits), got(array.From(q, values))
+		return w.uploadAll(splits), try.Get(array.From(q, values))
 	})
 }
 
@@ -47,7 +48,7 @@ type parser struct {
 
 func parse(text string, isSpace func(rune) bool, element func(word string) error) [][]int32 {
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		fail("the text is UTF-16; save it as UTF-8")
+		try.Fail("the text is UTF-16; save it as UTF-8")
 	}
 	p := parser{text: strings.TrimPrefix(text, "\ufeff")}
 	endsWord := func(r rune) bool { return r == '[' || r == ']' || isSpace(r) }
@@ -95,7 +96,7 @@ func (p *parser) enter(at int) {
 
 func (p *parser) leave() {
 	axis := len(p.open) - 1
-	p.open, p.splits[axis] = p.open[:axis], append(p.splits[axis], int32(countable(p.counts[axis])))
+	p.open, p.splits[axis] = p.open[:axis], append(p.splits[axis], int32(try.Countable(p.counts[axis])))
 }
 
 func (p *parser) element(at int) {
@@ -112,7 +113,7 @@ func (p *parser) finish() [][]int32 {
 	case len(p.open) > 0:
 		p.fail(p.open[len(p.open)-1], "this [ is never closed")
 	case p.splits == nil:
-		fail("the text is empty; with no rows, write [ ]")
+		try.Fail("the text is empty; with no rows, write [ ]")
 	case len(p.splits) == 1:
 		return [][]int32{{0}}
 	}
@@ -122,13 +123,13 @@ func (p *parser) finish() [][]int32 {
 func (p *parser) fail(at int, format string, args ...any) {
 	before := p.text[:at]
 	line, column := 1+strings.Count(before, "\n"), 1+utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
-	fail("line %d, column %d: %w", line, column, fmt.Errorf(format, args...))
+	try.Fail("line %d, column %d: %w", line, column, fmt.Errorf(format, args...))
 }
 
 // Text waits for the tensor, and returns it in the form that [Parse] reads.
 func (t *Tensor[T]) Text() (text string, err error) {
 	err = perform(nil, func(*task) {
-		values := got(t.Values().ToSlice())
+		values := try.Get(t.Values().ToSlice())
 		text = t.shape.format(func(text []byte, i int) []byte { return appendValue(text, values[i]) })
 	})
 	return text, err

@@ -4,17 +4,16 @@ import (
 	"fmt"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/source"
 )
 
-const (
-	arrayPath  = "github.com/anywarp/anywarp/array"
-	raggedPath = "github.com/anywarp/anywarp/ragged"
-	randomPath = "github.com/anywarp/anywarp/random"
-	linalgPath = "github.com/anywarp/anywarp/linalg"
-)
+const module = "github.com/anywarp/anywarp/"
+
+// blamers are the packages whose errors name the user's call.
+var blamers = []string{module + "array", module + "ragged", module + "random", module + "linalg", module + "fsa"}
 
 // A blamed error knows which of the user's calls it came from.
 type blamed struct {
@@ -29,7 +28,7 @@ func (e *blamed) Error() string {
 
 func (e *blamed) Unwrap() error { return e.cause }
 
-// Blame adds to an error the function of package array, ragged, random or linalg that the user called,
+// Blame adds to an error the function of ours that the user called,
 // and from where. Looking only after a failure keeps success free of the cost.
 func Blame(err error) error {
 	if _, done := err.(*blamed); done || err == nil { //nolint:errorlint // only the outermost matters
@@ -42,7 +41,8 @@ func Blame(err error) error {
 		frame, more := frames.Next()
 		importPath, name := source.SplitSymbol(frame.Function)
 		switch {
-		case importPath == arrayPath, importPath == raggedPath, importPath == randomPath, importPath == linalgPath:
+		case importPath == module+"internal/try", importPath == module+"internal/typed": // which they call each other through
+		case slices.Contains(blamers, importPath):
 			pkg, call = path.Base(importPath), name[strings.LastIndexByte(name, '.')+1:]
 		case importPath == "fmt":
 			return err // it is printing an array, and its lines mean nothing to the user

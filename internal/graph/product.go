@@ -109,12 +109,17 @@ func ReadOnly(n *Node) *Node {
 	return step(formula.Cast, n.Type, n)
 }
 
+// Writable undoes ReadOnly, for kernels of our own that only read.
+func (n *Node) Writable() *Node {
+	if n.op == formula.Cast && n.Type == n.args[0].Type {
+		return n.args[0]
+	}
+	return n
+}
+
 // inMemory returns a leaf with n's values, which is computed only if there is none yet.
 func (n *Node) inMemory() *Node {
-	if n.op == formula.Cast && n.Type == n.args[0].Type {
-		n = n.args[0]
-	}
-	if n.op == formula.Input {
+	if n = n.Writable(); n.op == formula.Input {
 		return n
 	}
 	return n.materialised()
