@@ -4,4 +4,5 @@
 //   - heat steps a stencil that is written with slices.
 //   - pagerank ranks a graph, with sorting, searching and ragged rows.
 //   - search serves concurrent queries against one shared array.
+//   - align finds the CTC loss of a transcript, and the frames of its tokens.
 package examples
