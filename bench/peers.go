@@ -68,7 +68,7 @@ func (p *peerPrograms) buildCUB(arch string) error {
 }
 
 // requests is the peers' measurements of a suite, by the program that makes them.
-type requests struct{ cub, python, firstResult, gonum []*measurement }
+type requests struct{ cub, python, firstResult, gonum, host []*measurement }
 
 func (s *suite) requests() (all requests) {
 	for _, r := range s.results {
@@ -78,6 +78,8 @@ func (s *suite) requests() (all requests) {
 				all.cub = append(all.cub, m)
 			case m.impl == gonum:
 				all.gonum = append(all.gonum, m)
+			case m.impl == ownHost:
+				all.host = append(all.host, m)
 			case m.row == firstResultRow:
 				all.firstResult = append(all.firstResult, m)
 			default:
@@ -99,6 +101,10 @@ func (p *peerPrograms) time(s *suite, log *journal) {
 		m.ms, m.err = gonumGemm(s)
 		record(m)
 	}
+	for _, m := range wanted.host {
+		m.ms, m.err = onHost(s, m.row)
+		record(m)
+	}
 	for _, m := range wanted.firstResult {
 		m.ms, m.err = s.method.cold().median(func() (time.Duration, error) {
 			_, elapsed, err := coldStart(env, p.python, p.path("first_result.py"), strconv.Itoa(firstResultElements))
@@ -116,6 +122,7 @@ func peerEnvironment(s *suite) []string {
 		set("BENCH_SMALL", s.size.small),
 		set("BENCH_CALLS", s.size.calls),
 		set("BENCH_STEPS", s.size.steps),
+		set("BENCH_SPEECH", fmt.Sprint(s.size.speech.items, s.size.speech.frames, s.size.speech.classes, s.size.speech.tokens)),
 		set("BENCH_CORPUS", s.size.corpus),
 		set("BENCH_FEATURES", s.size.features),
 		set("BENCH_WARM_UP", s.method.warmUp.Seconds()),

@@ -16,6 +16,7 @@ type row struct {
 const (
 	torch             = "torch"
 	torchCompile      = "torch.compile"
+	torchCuDNN        = "torch.cudnn"
 	cupy              = "cupy"
 	cupyFuse          = "cupy.fuse"
 	cub               = "cub"
@@ -26,6 +27,7 @@ const (
 	numpyInPlace      = "numpy.inplace"
 	numexpr           = "numexpr"
 	gonum             = "gonum"
+	ownHost           = "anywarp.host"
 )
 
 func list(peers ...string) []string { return peers }
@@ -88,6 +90,10 @@ var gpuRows = []row{
 
 	{name: "spmv", ours: spmv, bar: 1.3, against: list(cupy, torch), showPeak: true},
 	{name: "cg", ours: conjugateGradients, bar: 2, against: list(cupy)},
+
+	{name: "ctc", ours: ctc, bar: 1.5, against: list(torch, torchCuDNN), showPeak: true},
+	{name: "decode-noisy", ours: decodeNoisy, bar: 10, against: list(ownHost), showPeak: true},
+	{name: "decode-clean", ours: decodeClean, bar: 10, against: list(ownHost), showPeak: true},
 }
 
 var hostRows = []row{
@@ -107,11 +113,16 @@ type size struct {
 	steps int // of a simulation; an even number
 
 	corpus, features int // embeddings to search, and the elements of each
+
+	speech speech
 }
 
 func (s size) elements() int { return s.side * s.side }
 
 var (
-	gpuSize  = size{side: 8192, small: 1024, calls: 5000, steps: 10000, corpus: 10_000_000, features: 768}
+	gpuSize = size{
+		side: 8192, small: 1024, calls: 5000, steps: 10000, corpus: 10_000_000, features: 768,
+		speech: speech{items: 64, frames: 1000, classes: 500, tokens: 200, arcs: 1_000_000},
+	}
 	hostSize = size{side: 4096}
 )

@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 
 // quick returns options that run every row once, at a size that fills no tile.
 func quick() options {
-	small := size{side: 70, small: 33, calls: 3, steps: 6, corpus: 700, features: 160}
+	small := size{side: 70, small: 33, calls: 3, steps: 6, corpus: 700, features: 160, speech: speech{items: 2, frames: 9, classes: 7, tokens: 3, arcs: 200}}
 	return options{device: "host", run: regexp.MustCompile(""), gpuSize: small, hostSize: small, method: method{runs: 1}}
 }
 

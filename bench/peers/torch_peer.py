@@ -8,16 +8,20 @@ import torch
 from grid import UNKNOWNS, laplacian
 from harness import (
     CALLS,
+    CLASSES,
     CORPUS,
     ELEMENTS,
     FEATURES,
+    FRAMES,
     GELU_CUBIC,
     GELU_SCALE,
     HEAT_RATE,
+    ITEMS,
     PLATES,
     SIDE,
     SMALL,
     STEPS,
+    TOKENS,
     Job,
     case,
 )
@@ -241,3 +245,26 @@ def spmv() -> Job:
     a = torch.sparse_csr_tensor(splits, columns, values, (UNKNOWNS, UNKNOWNS))
     x = torch.randn(UNKNOWNS, dtype=torch.float64, device="cuda")
     return Job(partial(torch.mv, a, x), sync)
+
+
+def ctc(cudnn: bool) -> Job:
+    """PyTorch goes to cuDNN if the targets are int32, end to end, and on the CPU."""
+    logits = normal("logits", FRAMES * ITEMS * CLASSES).view(FRAMES, ITEMS, CLASSES)
+    log_probs = logits.log_softmax(-1).requires_grad_()
+    targets = torch.randint(1, CLASSES, (ITEMS, TOKENS))
+    targets = targets.flatten().int() if cudnn else targets.cuda()
+    lengths = [FRAMES] * ITEMS, [TOKENS] * ITEMS
+    if cudnn and not torch._use_cudnn_ctc_loss(log_probs, targets, *lengths, 0):
+        raise RuntimeError("cuDNN does not take these sizes")
+
+    def run() -> object:
+        loss = torch.nn.functional.ctc_loss(
+            log_probs, targets, *lengths, reduction="sum"
+        )
+        return torch.autograd.grad(loss, log_probs)
+
+    return Job(run, sync)
+
+
+case("ctc/torch")(partial(ctc, cudnn=False))
+case("ctc/torch.cudnn")(partial(ctc, cudnn=True))
