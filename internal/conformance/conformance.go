@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"github.com/anywarp/anywarp/internal/conformance/arrays"
+	"github.com/anywarp/anywarp/internal/conformance/automata"
 	"github.com/anywarp/anywarp/internal/conformance/check"
 	"github.com/anywarp/anywarp/internal/conformance/complexes"
 	"github.com/anywarp/anywarp/internal/conformance/language"
@@ -33,6 +34,7 @@ func Checks() []check.Check {
 	add("scatters", scatters.Checks())
 	add("randoms", randoms.Checks())
 	add("raggeds", raggeds.Checks())
+	add("automata", automata.Checks())
 	add("sparses", sparses.Checks())
 	add("complexes", complexes.Checks())
 	add("products", products.Checks())
