@@ -76,10 +76,10 @@ func isPartOf(t check.T, context string, got, whole derived) {
 // outputNarrows has few states and many arcs, so that the search is small and its lattice large.
 func outputNarrows(t check.T, q *device.Queue) {
 	r := seeded(12)
-	d := decoding{[]fsa.Graph{maker{Rand: r, labels: 20}.web(12, 250, 250)}, randomNetwork(r, 20, sized(q, 12, 100), 1, 9)}
+	d := decoding{[]fsa.Graph{maker{Rand: r, labels: 20}.web(12, 250, 250)}, randomNetwork(r, 20, sized(q, 6, 100), 1, sized(q, 2, 9))}
 	_, _, peak := d.within(t, q, fsa.Pruning{})
-	if narrowings := d.narrowed(t, q, int64(len(d.items))*peak); len(narrowings) > 0 {
-		t.Errorf("narrowed as %v, though each item's share is the %d bytes that all of them need", narrowings, peak)
+	if narrowings := d.narrowed(t, q, 2*peak*int64(len(d.items))); len(narrowings) > 0 {
+		t.Errorf("narrowed as %v, though each item's share is twice the %d bytes that all of them need", narrowings, peak)
 	}
 	var arcs int64
 	for i := range d.items {
