@@ -91,7 +91,8 @@ func (l language) plainSearch(logProbs []float32, classes int, p fsa.Pruning) fl
 	active, total, width := map[int32]float64{0: 0}, math.Inf(-1), p.SearchBeam
 	for frames := len(logProbs) / classes; frames > 0; frames, logProbs = frames-1, logProbs[classes:] {
 		switch ending := frames < 5; {
-		case len(active) > p.MaxActive && !ending:
+		case len(active) > p.MaxActive && ending:
+		case len(active) > p.MaxActive:
 			width = 0.8 * min(width, p.SearchBeam)
 		case len(active) < p.MinActive, len(active) < p.MaxActive/2 && ending:
 			width = 1.25 * max(width, p.SearchBeam)

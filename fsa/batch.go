@@ -66,7 +66,8 @@ func (b *Batch) IsTransducer() bool { return b != nil && b.aux != b.labels }
 // RowIDs(2) are the arcs' sources. It lasts until the batch is freed.
 func (b *Batch) Shape() *ragged.Shape {
 	if err := b.Err(); err != nil {
-		return ragged.New(nil, typed.FailedExpr[bool](err)).Shape()
+		failed, _ := ragged.NewShape(typed.FailedExpr[int32](err))
+		return failed
 	}
 	return b.shape
 }
@@ -144,8 +145,9 @@ func at[T array.Element](x array.Operand[T], index int) T {
 func From(q *device.Queue, graphs ...Graph) (*Batch, error) {
 	return makeBatch(q, func(w *task) draft {
 		var (
-			owners, sources, targets, labels, aux []int32
-			scores                                []float32
+			sizes, sources, targets, labels, aux []int32
+			states                               int
+			scores                               []float32
 		)
 		transducer := slices.ContainsFunc(graphs, func(g Graph) bool { return g.Transducer })
 		for i, g := range graphs {
@@ -155,15 +157,15 @@ func From(q *device.Queue, graphs ...Graph) (*Batch, error) {
 			if transducer && !g.Transducer && g.States > 0 {
 				try.Fail("graph %d is an acceptor, and another is a transducer; a batch holds one kind", i)
 			}
-			first := int32(try.Countable(len(owners)+g.States) - g.States)
-			owners = append(owners, slices.Repeat([]int32{int32(i)}, g.States)...)
+			first := int32(states)
+			sizes, states = append(sizes, int32(g.States)), try.Countable(states+g.States)
 			for _, arc := range g.Arcs {
 				sources, targets = append(sources, first+arc.Source), append(targets, first+arc.Target)
 				labels, aux, scores = append(labels, arc.Label), append(aux, arc.Aux), append(scores, arc.Score)
 			}
 		}
 		return draft{
-			count: len(graphs), owners: upload(w, owners), transducer: transducer,
+			count: len(graphs), owners: keep(w, try.Get(ragged.ShapeOfSizes(upload(w, sizes)))).RowIDs(1), transducer: transducer,
 			sources: upload(w, sources), targets: upload(w, targets),
 			labels: upload(w, labels), aux: upload(w, aux), scores: upload(w, scores),
 		}

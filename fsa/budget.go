@@ -14,7 +14,7 @@ const (
 	tokenBytes = 8
 	slotBytes  = 12 // with its lag
 	stepBytes  = 12
-	linkBytes  = 80  // at the peak of building a lattice
+	linkBytes  = 64  // at the peak of building a lattice
 	itemBytes  = 512 // of the searches and their counts
 
 	// Each of a call's arrays is rounded up to a unit of the pool, and a sort has some scratch of its own.
@@ -31,7 +31,7 @@ func budgetOf(limit int64, e emissions) budget {
 	fixed := itemBytes + stepBytes*(longest+3)
 	share := (int(limit)-callBytes)/items - fixed
 	if least := linkBytes * (longest + 16); share < least { // which one path needs
-		try.Fail("the memory limit of %d bytes is too small for %d items of up to %d frames; the least is %d", limit, e.items, longest, callBytes+items*(fixed+least))
+		try.Fail("MemoryLimit is %d, which is too small for a batch of %d with up to %d frames; the least is %d bytes", limit, e.items, longest, callBytes+items*(fixed+least))
 	}
 	return budget{
 		tokens: min(share*3/8/tokenBytes, math.MaxInt32),

@@ -30,7 +30,6 @@ func CTCLoss(logProbs array.Operand[float32], lengths []int, transcripts [][]int
 		info := w.Queue.Device()
 		blocks := min(t.items*t.frames, 16*info.Units*max(info.MaxUnitThreads/team, 1))
 		w.inTeams(wfsa.Differentiate, blocks, team, t.frames, t.classes, t.utterances, t.letters, t.values, cells, gradient)
-		w.checkValues(t.emissions)
 	})
 	if err != nil {
 		loss.Free()
@@ -53,7 +52,6 @@ type Alignment struct {
 func Align(logProbs array.Operand[float32], lengths []int, transcripts [][]int32) (alignments []Alignment, err error) {
 	err = perform(queueOf(logProbs), func(w *task) {
 		t := w.trellisOf(logProbs, lengths, transcripts)
-		w.checkValues(t.emissions)
 		rows, ways := blankOf[float64, wfsa.Best](w, 2*(t.tokens+t.items)), blank[uint8](w, t.cells)
 		found, totals := zeros[int](w, t.tokens, fields[int, wfsa.Span]()), blank[float64](w, t.items)
 		w.inTeams(wfsa.Align, t.items, team, t.classes, t.utterances, t.letters, t.values, rows, ways, found, totals)

@@ -54,7 +54,6 @@ func IntersectDense(graphs *Batch, logProbs array.Operand[float32], lengths []in
 		if arc, found := firstTrue(array.Cast[int](graphs.labels).GreaterEqualScalar(e.classes)); found {
 			try.Fail("arc %d of the graphs has label %d, and the log-probabilities have only %d classes", arc, at(graphs.labels, arc), e.classes)
 		}
-		w.checkValues(e)
 
 		s := w.newSearch(graphs, e, p)
 		s.advance()

@@ -19,7 +19,7 @@ type emissions struct {
 // highestLogProb leaves room to add up any number of them.
 const highestLogProb = 1e28
 
-// emissionsOf checks all but the values.
+// emissionsOf waits to check the values.
 func (w *task) emissionsOf(logProbs array.Operand[float32], lengths []int) emissions {
 	x := array.Cast[float32](logProbs)
 	try.Must(x.Err())
@@ -41,10 +41,11 @@ func (w *task) emissionsOf(logProbs array.Operand[float32], lengths []int) emiss
 	}
 	try.Countable(e.items * e.frames)
 	e.values = try.Stored(w, x)
+	w.checkValues(e)
 	return e
 }
 
-// checkValues waits to see that every frame within its item's length can be used.
+// checkValues sees that every frame within its item's length can be used.
 func (w *task) checkValues(e emissions) {
 	counted := array.Arange(w.Queue, 0, e.frames, 1).Reshape(e.frames, 1).Less(upload(w, e.lengths).Reshape(e.items, 1, 1))
 	if i, found := firstTrue(array.And(counted, array.Not(e.values.LessEqualScalar(highestLogProb)))); found {

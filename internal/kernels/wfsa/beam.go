@@ -19,13 +19,15 @@ func (p Policy) adjust(beam float32, active int32, rowsLeft int) float32 {
 	if p.Beam == NoBeam || rowsLeft == 0 {
 		return NoBeam
 	}
-	least, most := p.MinActive, p.MaxActive
-	if rowsLeft < lastRows && most < math.MaxInt32 {
-		least, most = max(least, most/2), math.MaxInt32
+	least, ending := p.MinActive, rowsLeft < lastRows
+	if ending && p.MaxActive < math.MaxInt32 {
+		least = max(least, p.MaxActive/2)
 	}
 	// The conversions keep devices from fusing, so that all prune alike.
 	switch {
-	case active > most:
+	case active > p.MaxActive && ending:
+		return beam
+	case active > p.MaxActive:
 		return 0.8 * min(beam, p.Beam)
 	case active < least:
 		return min(1.25*max(beam, p.Beam), NoBeam/2)

@@ -17,6 +17,7 @@ type Letter struct {
 }
 
 // A Cell is the probability of all paths that have just emitted a token, or the blank before it.
+// The token of a row's last cell means nothing.
 type Cell struct{ blank, token wide }
 
 // SumPaths fills two trellises for each utterance, with a block for each: that of the paths from the
@@ -28,9 +29,25 @@ func SumPaths(t simt.Thread, classes int, utterances []Utterance, letters []Lett
 	if cells = cells[2*u.Cells:]; reversed {
 		cells, first, row, step = cells[u.Frames*width:], u.First+u.Tokens-1, u.Row+u.Frames-1, -1
 	}
+	labelAt := func(i int) int32 {
+		if i < 0 || i >= u.Tokens {
+			return 0
+		}
+		return letters[first+step*i].Label
+	}
+	// A thread's first cell is usually its only one. It fetches the scores for that a frame
+	// ahead, as nothing else would hide the wait for them.
+	firstLabel, firstRepeats := labelAt(rank), labelAt(rank) == labelAt(rank-1)
+	var blankAhead, tokenAhead float32
+	fetch := func(frame int) {
+		if frame < u.Frames {
+			blankAhead, tokenAhead = logProbs[(row+step*frame)*classes], logProbs[(row+step*frame)*classes+int(firstLabel)]
+		}
+	}
+	fetch(0)
 	for frame := range u.Frames {
-		scores := logProbs[(row+step*frame)*classes:][:classes]
-		blank := wideExp(scores[0])
+		blank, score, repeats := wideExp(blankAhead), tokenAhead, firstRepeats
+		fetch(frame + 1)
 		for i := rank; i < width; i += size {
 			own, before := Cell{impossible(), impossible()}, impossible()
 			if frame > 0 {
@@ -40,16 +57,15 @@ func SumPaths(t simt.Thread, classes int, utterances []Utterance, letters []Lett
 			} else if i == 0 {
 				own.blank = certain()
 			}
-			entering := own.blank.plus(before)
-			next := Cell{entering.times(blank), impossible()}
-			if i < u.Tokens {
-				label := letters[first+step*i].Label
-				if i > 0 && label == letters[first+step*(i-1)].Label { // a blank must part the two
-					entering = own.blank
-				}
-				next.token = entering.plus(own.token).times(wideExp(scores[label]))
+			if i != rank {
+				score, repeats = logProbs[(row+step*frame)*classes+int(labelAt(i))], labelAt(i) == labelAt(i-1)
 			}
-			cells[frame*width+i] = next
+			toBlank := own.blank.plus(before)
+			toToken := toBlank
+			if repeats { // a blank must part the two
+				toToken = own.blank
+			}
+			cells[frame*width+i] = Cell{toBlank.times(blank), toToken.plus(own.token).times(wideExp(score))}
 		}
 		t.Sync()
 	}

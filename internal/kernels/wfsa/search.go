@@ -104,7 +104,7 @@ func Advance(
 	m.sync()
 
 	// A small table stays in the cache, and is soon swept.
-	least := min(2*m.size+14, slots)
+	least := min(4*m.size+252, slots)
 	size := least
 	for u.Status == Running {
 		active := tokens[steps[u.Rows].end:u.Used]
@@ -116,12 +116,15 @@ func Advance(
 		}
 		g.open(logProbs, classes, &u, u.Rows)
 		for {
-			guess := best
-			best = m.expand(&g, active, guess, beam, table[:size], count)
+			guess, patience := best, int32(hastyProbe)
+			if size == slots {
+				patience = longestProbe
+			}
+			best = m.expand(&g, active, guess, beam, table[:size], patience, count)
 			crowded, kept := m.harvest(table[:size], best, beam, tokens[u.Used:][:room], count)
 			tooWide := crowded || kept > slots/2
 			if !tooWide && int(kept) <= room {
-				size = int32(min(max(3*int(m.read(&count.claimed)), int(least)), int(slots)))
+				size = int32(min(max(4*int(m.read(&count.claimed)), int(least)), int(slots)))
 				if u.Used += int(kept); m.rank == 0 {
 					steps[u.Rows+2] = Step{int32(u.Used), int32(bitsOf(best)), int32(bitsOf(beam))}
 				}
@@ -162,7 +165,7 @@ func Advance(
 // expand follows the arcs of the active tokens, and leaves each target's best score in the table.
 // It returns the best of all, or the guess if that is higher. It prunes by the best
 // that it has seen so far, so the table may also get some states from outside the beam.
-func (m *team) expand(g *scorer, active []Token, guess, beam float32, table []Slot, count *tally) float32 {
+func (m *team) expand(g *scorer, active []Token, guess, beam float32, table []Slot, patience int32, count *tally) float32 {
 	if m.rank == 0 {
 		*count = tally{best: rankOf(guess)}
 	}
@@ -178,7 +181,7 @@ func (m *team) expand(g *scorer, active []Token, guess, beam float32, table []Sl
 			if score-best < -beam || m.load(&count.crowded) != 0 {
 				continue
 			}
-			if slot := m.claim(table, target); slot != None {
+			if slot := m.claim(table, target, patience); slot != None {
 				m.raise(&table[slot].value, rankOf(score))
 			} else {
 				m.raise(&count.crowded, 1)

@@ -9,9 +9,11 @@ import (
 // A Slot is an entry of a hash table with linear probing. A key of 0 marks a free one.
 type Slot struct{ key, value uint32 }
 
-// longestProbe ends a search in a table that is nearly full. In one that is at most
-// half full, a run of so many slots has a chance of about 1e-21.
-const longestProbe = 256
+// How many slots to try before taking a table to be crowded.
+const (
+	longestProbe = 256 // a run of which has a chance of about 1e-21, if the table is half full
+	hastyProbe   = 24  // where a larger table is at hand
+)
 
 // home returns the first slot to try.
 func home(key uint32, table []Slot) uint32 {
@@ -28,9 +30,9 @@ func after(i uint32, table []Slot) uint32 {
 }
 
 // claim returns the slot of a state, which it takes if there is none yet; or None if the table is crowded.
-func (m *team) claim(table []Slot, state int32) int32 {
+func (m *team) claim(table []Slot, state, patience int32) int32 {
 	key := uint32(state) + 1
-	for i, tries := home(key, table), 0; tries < longestProbe; i, tries = after(i, table), tries+1 {
+	for i, tries := home(key, table), int32(0); tries < patience; i, tries = after(i, table), tries+1 {
 		if old := m.fill(&table[i].key, key); old == 0 || old == key {
 			return int32(i)
 		}

@@ -100,7 +100,7 @@ func (m *team) index(table []Slot, tokens []Token, lags, before []uint32) {
 	m.sync()
 	for i := int(m.rank); i < len(tokens); i += int(m.size) {
 		if lags[i] != 0 {
-			table[m.claim(table, tokens[i].state)].value = uint32(i)
+			table[m.claim(table, tokens[i].state, longestProbe)].value = uint32(i)
 		}
 	}
 	m.sync()
