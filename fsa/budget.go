@@ -31,7 +31,7 @@ func budgetOf(limit int64, e emissions) budget {
 	fixed := itemBytes + stepBytes*(longest+3)
 	share := (int(limit)-callBytes)/items - fixed
 	if least := linkBytes * (longest + 16); share < least { // which one path needs
-		try.Fail("MemoryLimit is %d, which is too small for a batch of %d with up to %d frames; the least is %d bytes", limit, e.items, longest, callBytes+items*(fixed+least))
+		try.Fail("the memory limit, %d, is too small for a batch of %d with up to %d frames; the least is %d bytes", limit, e.items, longest, callBytes+items*(fixed+least))
 	}
 	return budget{
 		tokens: min(share*3/8/tokenBytes, math.MaxInt32),
