@@ -179,6 +179,8 @@ func badNetworks(t check.T, q *device.Queue) {
 	decodingRefuses(graphs, logProbs, nil, fsa.Pruning{OutputBeam: float32(math.NaN())}, "beams", "NaN")
 	decodingRefuses(graphs, logProbs, nil, fsa.Pruning{SearchBeam: 9, MinActive: 5, MaxActive: 2}, "MinActive")
 	decodingRefuses(graphs, logProbs, nil, fsa.Pruning{MemoryLimit: -1}, "memory limit")
+	decodingRefuses(graphs, logProbs, nil, fsa.Pruning{MemoryLimit: 1}, "too small", "the least is")
+	decodingRefuses(graphs, logProbs, nil, fsa.Pruning{MaxActive: 5}, "MaxActive", "SearchBeam")
 	loop.Arcs[0].Label = 3
 	decodingRefuses(upload(t, q, loop), logProbs, nil, fsa.Pruning{}, "label 3", "3 classes")
 

@@ -13,6 +13,7 @@ import (
 var memoryChecks = []check.Check{
 	{Name: "memory/output-narrows", Run: outputNarrows, Alone: true},
 	{Name: "memory/search-narrows", Run: searchNarrows, Alone: true},
+	{Name: "memory/beam-suffices", Run: beamSuffices, Alone: true},
 	{Name: "memory/ties", Run: tiesDoNotFit},
 	{Name: "memory/leaks", Run: leaks, Alone: true},
 }
@@ -93,13 +94,27 @@ func outputNarrows(t check.T, q *device.Queue) {
 
 // searchNarrows has no room for a score for each state at each frame.
 func searchNarrows(t check.T, q *device.Queue) {
-	r, states, frames := seeded(13), sized(q, 600, 5000), sized(q, 60, 300)
-	g := maker{Rand: r, labels: 20}.web(states, 50, 3)
+	r, states, frames := seeded(13), sized(q, 600, 2000), sized(q, 60, 150)
+	g := maker{Rand: r, labels: 20}.web(states, 3*states, 3)
 	d := decoding{[]fsa.Graph{endingAnywhere(g)}, randomNetwork(r, 20, frames, 2)}
 	narrowings := d.narrowed(t, q, int64(3*states*frames))
 	if !slices.ContainsFunc(narrowings, func(n fsa.Narrowing) bool { return n.Item == 0 && !isNone(n.SearchBeam) }) {
 		t.Errorf("narrowed as %v, want a narrower search of item 0", narrowings)
 	}
+}
+
+// beamSuffices has no room for the states that the start leads to, but ample for those within the
+// beam. The arcs improve as they go, so that each looks worth keeping when it is first seen.
+func beamSuffices(t check.T, q *device.Queue) {
+	const width = 6000
+	g := fsa.Graph{States: width + 2}
+	for i := range int32(width) {
+		g.Arcs = append(g.Arcs, fsa.Arc{Target: i + 1, Label: i % 3, Score: float32(i) / 8})
+	}
+	d, p := decoding{[]fsa.Graph{endingAnywhere(g)}, randomNetwork(seeded(19), 3, 3)}, fsa.Pruning{SearchBeam: 2, MemoryLimit: 100_000}
+	lattices, narrowings, _ := d.within(t, q, p)
+	same(t, "narrowings", narrowings, nil)
+	sameGraph(t, "the lattice", lattices[0], d.expected(0, p))
 }
 
 // endingAnywhere gives each state a loop and a final arc, so that no beam can lose every path.
@@ -116,16 +131,16 @@ func endingAnywhere(g fsa.Graph) fsa.Graph {
 	return result
 }
 
+// tiesDoNotFit has every path tie, first in too many arcs for the lattice, and then in too many states for the search.
 func tiesDoNotFit(t check.T, q *device.Queue) {
-	r := seeded(14)
-	g := maker{Rand: r, labels: 4}.web(12, 250, 250)
-	for i := range g.Arcs {
-		g.Arcs[i].Score = 0
-	}
-	logProbs, _ := randomNetwork(r, 4, 10).masked(r, 1, -1).upload(t, q)
-	for _, limit := range []int64{1, 200_000} {
-		lattices, _, err := fsa.IntersectDense(upload(t, q, g), logProbs, nil, fsa.Pruning{MemoryLimit: limit})
-		refuses(t, "memory limit")(lattices, err)
+	m := maker{Rand: seeded(14), labels: 4}
+	logProbs, _ := randomNetwork(m.Rand, 4, 4).masked(m.Rand, 1, -1).upload(t, q)
+	for _, g := range []fsa.Graph{m.web(12, 250, 250), m.web(3000, 2500, 2)} {
+		for i := range g.Arcs {
+			g.Arcs[i].Score = 0
+		}
+		lattices, _, err := fsa.IntersectDense(upload(t, q, g), logProbs, nil, fsa.Pruning{MemoryLimit: 100_000})
+		refuses(t, "item 0", "tie", "memory limit")(lattices, err)
 	}
 }
 
