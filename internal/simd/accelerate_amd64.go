@@ -22,6 +22,9 @@ func accelerate(generic *Set) []*Set {
 		extend(addAVX2)
 		if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL {
 			extend(addAVX512)
+			if x.HasAVX512VNNI && x.HasAMXTile && x.HasAMXBF16 && systemHasTiles() {
+				extend(func(*Set) {}) // no loop here uses the tiles: see ClaimTiles
+			}
 		}
 	}
 	return sets

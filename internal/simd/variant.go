@@ -9,7 +9,7 @@ import (
 )
 
 // variants names every Set. A processor that has one has all before it.
-var variants = []string{"generic", "avx2", "avx512"}
+var variants = []string{"generic", "avx2", "avx512", "amx"}
 
 // Supported returns the Sets that this processor can run, the fastest last.
 var Supported = sync.OnceValue(func() []*Set { return accelerate(newGeneric()) })
@@ -28,6 +28,20 @@ func Variant() (name string, err error) {
 	return set.Name, nil
 }
 
+// ClaimTiles reports whether AMX's instructions may be used with s. The system has to permit
+// them first, which enlarges the frame of every signal, so only code that is about to use them asks.
+// A refusal is an error if ANYWARP_CPU demands the tiles, and otherwise leaves s as good as avx512.
+func (s *Set) ClaimTiles() (bool, error) {
+	if s.Name != "amx" {
+		return false, nil
+	}
+	err := requestTiles()
+	if request := os.Getenv("ANYWARP_CPU"); err != nil && strings.EqualFold(request, s.Name) {
+		return false, fmt.Errorf("ANYWARP_CPU=%s needs tiles, which the system refuses (%w); unset it, or use avx512", request, err)
+	}
+	return err == nil, nil
+}
+
 func choose(request string, supported []*Set) (*Set, error) {
 	if request == "" {
 		return supported[len(supported)-1], nil
@@ -37,7 +51,7 @@ func choose(request string, supported []*Set) (*Set, error) {
 		return nil, fmt.Errorf("ANYWARP_CPU=%s names no variant; unset it, or use one of %s",
 			request, strings.Join(variants, ", "))
 	case i >= len(supported):
-		return nil, fmt.Errorf("ANYWARP_CPU=%s needs instructions that this processor lacks; unset it, or use %s",
+		return nil, fmt.Errorf("ANYWARP_CPU=%s needs instructions that this processor or its system lacks; unset it, or use %s",
 			request, strings.Join(variants[:len(supported)], " or "))
 	default:
 		return supported[i], nil
