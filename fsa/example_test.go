@@ -10,6 +10,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/fsa"
+	"github.com/anywarp/anywarp/ragged"
 )
 
 // network returns one item's log-probabilities: four frames of the blank and two tokens.
@@ -65,9 +66,10 @@ func ExampleIntersectDense() {
 	graph, _ := fsa.From(q, topology)
 	lattice, _, _ := fsa.IntersectDense(graph, network(q), nil, fsa.Pruning{SearchBeam: 20, OutputBeam: 8})
 	best, _ := lattice.ShortestPath()
-	tokens, err := array.Mask(best.AuxLabels(), best.AuxLabels().GreaterScalar(fsa.Epsilon))
-	fmt.Println(tokens, err)
-	// Output: [1 2] <nil>
+	outputs, _ := ragged.New(best.Shape(), best.AuxLabels()).RemoveAxis(1) // the states
+	tokens, _ := outputs.RemoveLessEqual(fsa.Epsilon)
+	fmt.Println(tokens.ToSlices())
+	// Output: [[1 2]] <nil>
 }
 
 func ExampleCompose() {
