@@ -117,16 +117,21 @@ func (b *Batch) WithScores(scores array.Operand[float32]) (*Batch, error) {
 		if !slices.Equal(given.Shape(), []int{b.arcs()}) {
 			try.Fail("there are %d arcs, and the scores have shape %v", b.arcs(), given.Shape())
 		}
-		stored := try.Stored(w, given)
-		if arc, found := firstTrue(array.Not(stored.LessEqualScalar(math.MaxFloat32))); found {
-			try.Fail("the score of arc %d is %v", arc, at(stored, arc))
-		}
-		d.scores, d.maps = stored, nil
+		d.scores, d.maps = w.soundScores(given, "the score of arc %d is %v"), nil
 		for _, m := range b.maps {
 			d.maps = append(d.maps, m)
 		}
 		return d
 	})
+}
+
+// soundScores waits to check that none is NaN or +Inf. The complaint is given the first such arc, and its score.
+func (w *task) soundScores(scores array.Operand[float32], complaint string) *array.Array[float32] {
+	stored := try.Stored(w, scores)
+	if arc, found := firstTrue(array.Not(stored.LessEqualScalar(math.MaxFloat32))); found {
+		try.Fail(complaint, arc, at(stored, arc))
+	}
+	return stored
 }
 
 // firstTrue waits for an index in row-major order.

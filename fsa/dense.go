@@ -19,10 +19,11 @@ type Pruning struct {
 	// MinActive and MaxActive, unless 0, are soft limits on the states of a frame. Beyond
 	// them the search beam widens or narrows from frame to frame, as k2's does.
 	MinActive, MaxActive int
-	// AllowPartial lets paths end in any state, for an item where none reaches the final one.
+	// AllowPartial lets paths end in any state after the last frame, for an item where none reaches the final one.
 	AllowPartial bool
 	// MemoryLimit is the most bytes of device memory that the call may take, its result
 	// included. Each item has an equal share. The default is half of the device.
+	// Log-probabilities that are not a contiguous array are first copied, which does not count.
 	MemoryLimit int64
 }
 
@@ -35,7 +36,8 @@ type Narrowing struct {
 
 // IntersectDense returns a lattice for each item: the paths of its graph that emit one label in
 // each of its frames, with the log-probability of that label added to each arc's score.
-// [Epsilon] is the blank. There is one graph for all, or one for each, and the
+// [Epsilon] is the blank, and takes a frame like any label, so a graph must have lost its true epsilons, such as
+// a language model's backoffs. There is one graph for all, or one for each, and the
 // log-probabilities and lengths are as for [CTCLoss].
 //
 // A lattice is connected and top-sorted, or empty, and is the same on every run. Its ArcMap(0) gives the
@@ -108,7 +110,7 @@ func (s *search) lattices(sorted *ragged.Tensor[int64]) draft {
 	splits, ids := w.layer(sorted.Shape(), 1)
 	n := links.Size()
 	places, rises := blank[int64](w, n), blank[int32](w, n)
-	w.each(wfsa.FindSources, n, try.Stored(w, g.shape.RowIDs(2)), links, splits, ids, places, rises)
+	w.each(wfsa.FindSources, n, try.Stored(w, g.shape.RowSplits(2)), links, splits, ids, places, rises)
 	sources, states := try.Stored(w, array.CumSum(rises, 0)), 0
 	rises.Free()
 	if n > 0 {

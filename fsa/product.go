@@ -99,7 +99,8 @@ func (w *task) multiply(a *Batch, labelsA ints, b *Batch, m []Matching) product 
 		return try.Stored(w, keep(w, try.Get(ragged.Gather(order, ragged.New(arcs, sorted), wfsa.None))).Values())
 	}
 	p.maps = []array.Operand[int32]{unsorted(orderA, arcsA), unsorted(orderB, arcsB)}
-	p.scores = through(p, p.maps[0], a.scores).Add(through(p, p.maps[1], b.scores))
+	sums := through(p, p.maps[0], a.scores).Add(through(p, p.maps[1], b.scores))
+	p.scores = w.soundScores(sums, "arc %d of the result joins two scores whose sum is %v as a float32")
 	return p
 }
 

@@ -34,6 +34,13 @@ const (
 	largeGraph = 1 << 14
 )
 
+// atFirst returns what each item starts with, before it has shown any need. Beyond a
+// usual batch, the items share what that would get, or many short ones would take gigabytes.
+func (s *search) atFirst(usual int) int {
+	const usualItems, least = 64, 256
+	return max(usual*usualItems/max(s.items, usualItems), least)
+}
+
 func (w *task) newSearch(graphs *Batch, e emissions, p Pruning) *search {
 	s := &search{
 		task: w, emissions: e, graphs: graphs, policy: p.policy(), threads: team,
@@ -50,14 +57,14 @@ func (w *task) newSearch(graphs *Batch, e emissions, p Pruning) *search {
 		if states == 0 {
 			start = wfsa.None
 		}
-		room := min(states*frames+2, firstTokens, s.most.tokens)
+		room := min(states*frames+2, s.atFirst(firstTokens), s.most.tokens)
 		s.searches[i] = wfsa.Search{Start: start, Row: i * e.frames, Frames: frames, FirstStep: steps, FirstToken: tokens, Room: room}
 		s.searches[i].Begin(s.policy)
 		steps, tokens, widest = steps+frames+3, tokens+room, max(widest, states)
 	}
 	s.most.slots = min(s.most.slots, 4*widest)
 	s.steps, s.tokens = blankOf[int32, wfsa.Step](w, steps), blankOf[int32, wfsa.Token](w, tokens)
-	s.resizeTable(firstSlots)
+	s.resizeTable(s.atFirst(firstSlots))
 	return s
 }
 

@@ -120,6 +120,9 @@ func (w *task) teamSize(wanted int) int {
 	if info.Native {
 		return 1
 	}
+	if w.Queue.Device().Kind == "cpu" { // whose runtime keeps all the block's variables on one stack, which a large team overflows
+		wanted = min(wanted, team)
+	}
 	for wanted > info.BlockThreads {
 		wanted /= 2
 	}

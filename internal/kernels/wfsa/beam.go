@@ -5,6 +5,9 @@ import "math"
 // NoBeam keeps every score but -Inf.
 const NoBeam = math.MaxFloat32
 
+// finestBeam is the least that is worth telling from 0.
+const finestBeam = 0x1p-10
+
 // A Policy says how a search is pruned.
 type Policy struct {
 	Beam                 float32
@@ -39,8 +42,8 @@ func (p Policy) adjust(beam float32, active int32, rowsLeft int) float32 {
 
 // Narrow returns the next beam to try when one holds too much. It comes to 0 in a few dozen steps.
 func Narrow(beam float32) float32 {
-	const widest, finest = 1024, 0x1p-10
-	if beam < finest {
+	const widest = 1024
+	if beam < finestBeam {
 		return 0
 	}
 	return 0.75 * min(beam, widest)

@@ -1,15 +1,21 @@
 package wfsa
 
-import "github.com/anywarp/anywarp/simt"
+import (
+	"github.com/anywarp/anywarp/internal/kernels/rows"
+	"github.com/anywarp/anywarp/simt"
+)
 
 // FindSources takes each lattice's links in order. It gives the row and the graph's state that each
 // leaves, as a link holds a row and an arc, and by how much that state's number passes the last link's.
-func FindSources(t simt.Thread, graphSources []int32, links []int64, splits, ids []int32, places []int64, rises []int32) {
+//
+// It searches the graph's splits, since row ids would take memory for every arc, however few were used.
+func FindSources(t simt.Thread, graphSplits []int32, links []int64, splits, ids []int32, places []int64, rises []int32) {
 	placeOf := func(link int64) int64 {
 		if link&partial != 0 {
 			return link &^ partial
 		}
-		return linkOf(int(link>>32), uint32(graphSources[uint32(link)]))
+		source := rows.Search(len(graphSplits)-1, func(state int) bool { return graphSplits[state+1] > int32(link) })
+		return linkOf(int(link>>32), uint32(source))
 	}
 	for i := range t.Each(len(links)) {
 		place, rise := placeOf(links[i]), int32(0)
@@ -28,7 +34,7 @@ func FindSources(t simt.Thread, graphSources []int32, links []int64, splits, ids
 // state; and each arc's target and score, and the graph's arc and the row that it came from.
 func WriteLattices(
 	t simt.Thread, classes int, graphTargets, labels []int32, weights, logProbs []float32, searches []Search,
-	links, places []int64, splits, ids, sources, owners, targets, arcs, rows []int32, scores []float32,
+	links, places []int64, splits, ids, sources, owners, targets, arcs, frames []int32, scores []float32,
 ) {
 	for i := range t.Each(len(links)) {
 		item, link := ids[i], links[i]
@@ -43,7 +49,7 @@ func WriteLattices(
 			frame = searches[item].Row + row
 			score += logProbs[frame*classes+int(labels[arc])]
 		}
-		targets[i], arcs[i], rows[i], scores[i] = target, arc, int32(frame), score
+		targets[i], arcs[i], frames[i], scores[i] = target, arc, int32(frame), score
 		if i == last || sources[i+1] != sources[i] {
 			owners[sources[i]] = item
 		}

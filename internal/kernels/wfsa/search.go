@@ -22,42 +22,6 @@ type Step struct {
 	best, beam int32 // the bits of float32s
 }
 
-// The states of a search.
-const (
-	Running = iota
-	Finished
-	NeedsTokens
-	NeedsSlots
-	Tied // more states have the best score than a row may keep
-)
-
-// A Search is one utterance's: where its memory lies, and how far it has come. An
-// utterance has a row for each frame, and then one that only final arcs can cross.
-type Search struct {
-	Start         int // the graph's start state, or None
-	Row, Frames   int // among the rows of log-probabilities
-	FirstStep     int
-	FirstToken    int
-	Room          int // for tokens
-	Rationed      int // if not 0, there will be no more room, so beams narrow to share it among the rows
-	Status        int
-	Rows, Used    int // the rows that are done, and their tokens
-	Beam, Ceiling int // the policy's beam and the ration's, as the bits of float32s
-	Narrowest     int // the least that a ration has forced, likewise
-}
-
-// Begin puts a search before its first row.
-func (u *Search) Begin(p Policy) {
-	u.Status, u.Rows, u.Used = Running, 0, 0
-	u.Beam, u.Ceiling, u.Narrowest = bitsOf(p.Beam), bitsOf(NoBeam), bitsOf(NoBeam)
-	if u.Start == None {
-		u.Status = Finished
-	}
-}
-
-// Forced returns the narrowest beam that a ration has forced, or NoBeam.
-func (u *Search) Forced() float32 { return floatOf(u.Narrowest) }
-
 // A scorer has the graph, and one row of an utterance.
 type scorer struct {
 	splits, targets, labels []int32
@@ -108,51 +72,26 @@ func Advance(
 	size := least
 	for u.Status == Running {
 		active := tokens[steps[u.Rows].end:u.Used]
-		rowsLeft := u.Frames - u.Rows
-		wanted := policy.adjust(floatOf(u.Beam), int32(len(active)), rowsLeft)
-		beam, best, room := wanted, float32(-math.MaxFloat32), u.Room-u.Used
-		if u.Rationed != 0 && rowsLeft > 0 {
-			beam, room = min(beam, floatOf(u.Ceiling)*1.25), (room-1)/rowsLeft
-		}
+		wanted := policy.adjust(floatOf(u.Beam), int32(len(active)), u.Frames-u.Rows)
+		beam, room := u.ration(wanted)
 		g.open(logProbs, classes, &u, u.Rows)
-		for {
-			guess, patience := best, int32(hastyProbe)
-			if size == slots {
-				patience = longestProbe
-			}
-			best = m.expand(&g, active, guess, beam, table[:size], patience, count)
+		for row, best := u.Rows, float32(-math.MaxFloat32); u.Status == Running && u.Rows == row; {
+			guess := best
+			best = m.expand(&g, active, guess, beam, table[:size], patienceFor(size, slots), count)
 			crowded, kept := m.harvest(table[:size], best, beam, tokens[u.Used:][:room], count)
-			tooWide := crowded || kept > slots/2
-			if !tooWide && int(kept) <= room {
+			switch tooWide := crowded || kept > slots/2; {
+			case !tooWide && int(kept) <= room:
 				size = int32(min(max(4*int(m.read(&count.claimed)), int(least)), int(slots)))
-				if u.Used += int(kept); m.rank == 0 {
-					steps[u.Rows+2] = Step{int32(u.Used), int32(bitsOf(best)), int32(bitsOf(beam))}
+				if u.pass(int(kept), beam, wanted); m.rank == 0 {
+					steps[row+2] = Step{int32(u.Used), int32(bitsOf(best)), int32(bitsOf(beam))}
 				}
-				if u.Rows, u.Beam = u.Rows+1, bitsOf(wanted); kept == 0 || rowsLeft == 0 {
-					u.Status = Finished
-				}
-				if beam < wanted {
-					u.Ceiling, u.Narrowest = bitsOf(max(beam, 0x1p-10)), min(u.Narrowest, bitsOf(beam))
-				} else {
-					u.Ceiling = bitsOf(NoBeam)
-				}
-				break
-			}
-			switch {
 			case crowded && size < slots:
 				size = int32(min(4*int(size), int(slots)))
 			case crowded && best != guess: // what crowded it may lie outside the beam
 			case u.Rationed != 0 && beam > 0:
 				beam = Narrow(beam)
-			case u.Rationed != 0:
-				u.Status = Tied
-			case tooWide:
-				u.Status = NeedsSlots
 			default:
-				u.Status = NeedsTokens
-			}
-			if u.Status != Running {
-				break
+				u.stop(tooWide)
 			}
 		}
 		m.sync()

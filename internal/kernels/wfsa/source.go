@@ -12,7 +12,7 @@ import (
 	"github.com/anywarp/anywarp/internal/source"
 )
 
-//go:embed align.go beam.go ctc.go lattice.go product.go scores.go search.go table.go team.go trace.go waves.go wide.go
+//go:embed align.go beam.go ctc.go lattice.go product.go progress.go scores.go search.go table.go team.go trace.go waves.go wide.go
 var files embed.FS
 
 func init() { source.RegisterRare(files) }

@@ -15,6 +15,14 @@ const (
 	hastyProbe   = 24  // where a larger table is at hand
 )
 
+// patienceFor returns which of those suits a table that may grow to so many slots.
+func patienceFor(size, slots int32) int32 {
+	if size < slots {
+		return hastyProbe
+	}
+	return longestProbe
+}
+
 // home returns the first slot to try.
 func home(key uint32, table []Slot) uint32 {
 	key *= 0x9e3779b1
