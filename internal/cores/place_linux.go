@@ -18,16 +18,13 @@ func (p *Pool) Place(data []byte, node int) {
 		return
 	}
 	n := p.nodes[node]
-	done := make(chan struct{})
-	goPinned(slices.Concat(n.cores...), func() {
-		defer close(done)
+	runPinned(slices.Concat(n.cores...), func() {
 		debug.SetPanicOnFault(true)
 		defer func() { _ = recover() }() // a file cut short is reported by the job that reads it
 		for batch := range slices.Chunk(data, pagesPerMove*os.Getpagesize()) {
 			move(touch(batch), n.id)
 		}
 	})
-	<-done
 }
 
 const pagesPerMove = 1024

@@ -56,6 +56,16 @@ func goPinned(cpus []int, f func()) {
 	<-locked
 }
 
+// runPinned is goPinned that waits for f.
+func runPinned(cpus []int, f func()) {
+	done := make(chan struct{})
+	goPinned(cpus, func() {
+		defer close(done)
+		f()
+	})
+	<-done
+}
+
 func currentCPU() int {
 	var cpu uint32
 	_, _, _ = unix.RawSyscall(unix.SYS_GETCPU, uintptr(unsafe.Pointer(&cpu)), 0, 0)

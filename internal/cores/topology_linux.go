@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math"
 	"os"
 	"path"
 	"slices"
@@ -39,18 +38,19 @@ func readNodes(root fs.FS, allowed []int) []node {
 	ids := nodeIDs(root, system+"/node")
 
 	var nodes []node
-	firstOf := map[int][]int{} // a core's usable CPUs, under the first of all its CPUs
+	cores := map[int][]int{} // each one's usable CPUs, under its first CPU, usable or not
 	for _, cpu := range allowed {
 		if online != nil && !slices.Contains(online, cpu) {
 			continue
 		}
 		first := cpu
-		if siblings := readList(root, fmt.Sprintf("%s/cpu/cpu%d/topology/thread_siblings_list", system, cpu)); siblings != nil {
+		topology := fmt.Sprintf("%s/cpu/cpu%d/topology", system, cpu)
+		if siblings := readList(root, topology+"/thread_siblings_list"); siblings != nil {
 			first = siblings[0]
 		}
-		firstOf[first] = append(firstOf[first], cpu)
+		cores[first] = append(cores[first], cpu)
 	}
-	for _, core := range slices.SortedFunc(maps.Values(firstOf), slices.Compare) {
+	for _, core := range slices.SortedFunc(maps.Values(cores), slices.Compare) {
 		id, known := ids[core[0]]
 		if !known && len(nodes) > 0 {
 			id = nodes[0].id
@@ -101,31 +101,4 @@ func readList(root fs.FS, name string) []int {
 func readText(root fs.FS, name string) string {
 	text, _ := fs.ReadFile(root, name)
 	return strings.TrimSpace(string(text))
-}
-
-// quota returns how many whole CPUs the process's control group and its
-// ancestors allow. GOMAXPROCS is not enough: it ignores the ancestors, rounds
-// up and is at least 2, and workers that overspend are all stopped for the rest
-// of the period.
-func quota(root fs.FS) int {
-	cpus := math.MaxInt
-	for line := range strings.Lines(readText(root, "proc/self/cgroup")) {
-		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
-		controllers, group, _ := strings.Cut(line, ":")
-		mount := "sys/fs/cgroup"
-		if slices.Contains(strings.Split(controllers, ","), "cpu") {
-			mount += "/cpu"
-		} else if controllers != "" {
-			continue
-		}
-		for dir := path.Join(mount, path.Clean("/"+group)); len(dir) >= len(mount); dir = path.Dir(dir) {
-			limit := cmp.Or(readText(root, dir+"/cpu.max"),
-				readText(root, dir+"/cpu.cfs_quota_us")+" "+readText(root, dir+"/cpu.cfs_period_us"))
-			var budget, period int
-			if _, err := fmt.Sscan(limit, &budget, &period); err == nil && budget > 0 && period > 0 {
-				cpus = min(cpus, max(budget/period, 1))
-			}
-		}
-	}
-	return cpus
 }
