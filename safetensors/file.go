@@ -1,11 +1,8 @@
 package safetensors
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/anywarp/anywarp/array"
@@ -13,87 +10,25 @@ import (
 	"github.com/anywarp/anywarp/internal/arrayio"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/graph"
-)
-
-// What a model's folder calls its weights.
-const (
-	usualFile  = "model.safetensors"
-	usualIndex = "model.safetensors.index.json"
+	"github.com/anywarp/anywarp/internal/safefile"
 )
 
 // A File is an open file, or an index with all its shards. It is safe for concurrent use.
-type File struct {
-	path     string
-	files    []*os.File
-	tensors  map[string]tensor
-	metadata map[string]string
-}
+type File struct{ opened *safefile.File }
 
 // Open reads and checks the description of every tensor, and none of their elements.
 // The path is that of a file, of an index, whose name ends in ".json", or of a
 // folder that holds model.safetensors or model.safetensors.index.json.
 func Open(path string) (*File, error) {
-	found, err := find(path)
+	found, err := safefile.Find(path)
 	if err != nil {
 		return nil, arrayio.Failure("safetensors: open "+path, err)
 	}
-	open := openSingle
-	if isIndex(found) {
-		open = openSharded
-	}
-	f, err := open(found)
-	return f, arrayio.Failure("safetensors: open "+found, err)
-}
-
-func find(path string) (string, error) {
-	if !isFolder(path) {
-		return path, nil
-	}
-	file, index := inFolder(path, usualFile), inFolder(path, usualIndex)
-	switch hasFile, hasIndex := exists(file), exists(index); {
-	case hasFile && hasIndex:
-		return "", fmt.Errorf("the folder holds both %s and %s; open one by name", usualFile, usualIndex)
-	case hasFile:
-		return file, nil
-	case hasIndex:
-		return index, nil
-	}
-	return "", fmt.Errorf("the folder holds neither %s nor %s: %w", usualFile, usualIndex, os.ErrNotExist)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// inFolder is not filepath.Join, which would cancel ".." against a link.
-func inFolder(dir, name string) string {
-	if os.IsPathSeparator(dir[len(dir)-1]) {
-		return dir + name
-	}
-	return dir + string(filepath.Separator) + name
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func openSingle(path string) (*File, error) {
-	file, size, err := arrayio.Open(path)
+	opened, err := safefile.Open(found)
 	if err != nil {
-		return nil, err
+		return nil, arrayio.Failure("safetensors: open "+found, err)
 	}
-	tensors, metadata, err := readHeader(file, size)
-	if err != nil {
-		_ = file.Close() // nothing was written
-		return nil, err
-	}
-	f := &File{path: path, files: []*os.File{file}, tensors: map[string]tensor{}, metadata: metadata}
-	for _, t := range tensors {
-		f.tensors[t.name] = t
-	}
-	return f, nil
+	return &File{opened}, nil
 }
 
 // Close closes the file, or all the shards. Arrays that were loaded live on.
@@ -101,11 +36,7 @@ func (f *File) Close() error {
 	if f == nil {
 		return arrayio.Failure("safetensors: close", arrayio.ErrNoFile)
 	}
-	var err error
-	for _, file := range f.files {
-		err = errors.Join(err, file.Close())
-	}
-	return arrayio.Failure("safetensors: close "+f.path, err)
+	return arrayio.Failure("safetensors: close "+f.opened.Path, f.opened.Close())
 }
 
 // Names returns the names of the tensors, sorted.
@@ -113,7 +44,7 @@ func (f *File) Names() []string {
 	if f == nil {
 		return nil
 	}
-	return slices.Sorted(maps.Keys(f.tensors))
+	return slices.Sorted(maps.Keys(f.opened.Tensors))
 }
 
 // Metadata returns the strings that were saved with the tensors. For an index,
@@ -122,7 +53,7 @@ func (f *File) Metadata() map[string]string {
 	if f == nil {
 		return nil
 	}
-	return maps.Clone(f.metadata)
+	return maps.Clone(f.opened.Metadata)
 }
 
 // Stat returns the element type and the shape of a tensor, without loading it. The
@@ -133,7 +64,7 @@ func (f *File) Stat(name string) (dtype string, shape []int, err error) {
 	if err != nil {
 		return "", nil, arrayio.Failure(f.operation("stat", name), err)
 	}
-	return t.typeName(), slices.Clone(t.Shape), nil
+	return t.TypeName(), slices.Clone(t.Shape), nil
 }
 
 // Load returns a tensor, whose elements must be of type T. If there is no such
@@ -154,16 +85,16 @@ func (f *File) operation(verb, name string) string {
 	if f == nil {
 		return fmt.Sprintf("safetensors: %s %q", verb, name)
 	}
-	return fmt.Sprintf("safetensors: %s %q in %s", verb, name, f.path)
+	return fmt.Sprintf("safetensors: %s %q in %s", verb, name, f.opened.Path)
 }
 
-func (f *File) lookUp(name string) (tensor, error) {
+func (f *File) lookUp(name string) (safefile.Tensor, error) {
 	if f == nil {
-		return tensor{}, arrayio.ErrNoFile
+		return safefile.Tensor{}, arrayio.ErrNoFile
 	}
-	t, ok := f.tensors[name]
+	t, ok := f.opened.Tensors[name]
 	if !ok {
-		return tensor{}, arrayio.Missing(f.Names())
+		return safefile.Tensor{}, arrayio.Missing(f.Names())
 	}
 	return t, nil
 }
@@ -173,12 +104,12 @@ func (f *File) load(q *device.Queue, name string, as dtype.Type, convert bool) (
 	if err != nil {
 		return nil, err
 	}
-	h := t.header()
+	h := t.Header()
 	if h.Type == dtype.Invalid {
 		return nil, fmt.Errorf("it holds %.40s, which arrays lack; save it as a wider type, such as BF16", t.Type)
 	}
 	if err := h.CheckLoad(as, convert); err != nil {
 		return nil, err
 	}
-	return arrayio.Read(q, as, h, t.elements())
+	return arrayio.Read(q, as, h, t.Elements())
 }

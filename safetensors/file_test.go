@@ -16,6 +16,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	. "github.com/anywarp/anywarp/internal/arrayio/filetest"
+	"github.com/anywarp/anywarp/internal/safefile"
 	"github.com/anywarp/anywarp/simt"
 )
 
@@ -136,7 +137,7 @@ func TestFailedSaveLeavesTheOldFile(t *testing.T) {
 		t.Errorf("saving a freed array gave %v", err)
 	}
 	WantError(t, Save(path, map[string]array.Any{"a": nil}, nil), `"a": the array is nil`)
-	WantError(t, Save(path, map[string]array.Any{metadataKey: x}, nil), "reserves")
+	WantError(t, Save(path, map[string]array.Any{safefile.MetadataKey: x}, nil), "reserves")
 	WantError(t, Save(path, nil, map[string]string{"k": "\xff"}), "UTF-8")
 	WantError(t, Save(path+".json", nil, nil), "SaveSharded")
 	if got, names := Must(os.ReadFile(path)), List(filepath.Dir(path)); string(got) != "old" || len(names) != 1 {
@@ -217,8 +218,8 @@ func TestLiesAreRefusedCheaply(t *testing.T) {
 
 func TestEveryTruncation(t *testing.T) {
 	whole := Must(os.ReadFile("testdata/narrow.safetensors"))
-	for n := lengthBytes + 1; n < len(whole); n++ {
-		if _, _, err := readHeader(bytes.NewReader(whole[:n]), int64(n)); !errors.Is(err, io.ErrUnexpectedEOF) {
+	for n := safefile.LengthBytes + 1; n < len(whole); n++ {
+		if _, _, err := safefile.ReadHeader(bytes.NewReader(whole[:n]), int64(n)); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Fatalf("the first %d bytes gave %v", n, err)
 		}
 	}
@@ -231,14 +232,14 @@ func FuzzHeader(f *testing.F) {
 		f.Add(lie.contents[:min(len(lie.contents), 1000)])
 	}
 	f.Fuzz(func(t *testing.T, contents []byte) {
-		tensors, _, err := readHeader(bytes.NewReader(contents), int64(len(contents)))
+		tensors, _, err := safefile.ReadHeader(bytes.NewReader(contents), int64(len(contents)))
 		if err != nil {
 			return
 		}
 		for _, tensor := range tensors {
-			h := tensor.header()
-			if size, ok := h.Bytes(); !ok || h.Type.Size() > 0 && size != len(Must(io.ReadAll(tensor.elements()))) {
-				t.Fatalf("accepted %+v", tensor.entry)
+			h := tensor.Header()
+			if size, ok := h.Bytes(); !ok || h.Type.Size() > 0 && size != len(Must(io.ReadAll(tensor.Elements()))) {
+				t.Fatalf("accepted %+v", tensor.Entry)
 			}
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/arrayio"
 	"github.com/anywarp/anywarp/internal/atomicfile"
+	"github.com/anywarp/anywarp/internal/safefile"
 )
 
 // SaveSharded is [Save] to several files, each with the metadata and at most
@@ -23,14 +24,14 @@ import (
 // index then switches to them in one step, and the old shards are removed. So a
 // failure leaves the old set whole, and the disk needs room for both.
 func SaveSharded(path string, arrays map[string]array.Any, metadata map[string]string, shardBytes int) error {
-	if isFolder(path) {
-		path = inFolder(path, usualIndex)
+	if safefile.IsFolder(path) {
+		path = safefile.InFolder(path, safefile.UsualIndex)
 	}
 	all, err := collect(arrays, metadata)
 	switch {
 	case err != nil:
-	case !isIndex(path):
-		err = fmt.Errorf("the path must be a folder, or an index such as %s", usualIndex)
+	case !safefile.IsIndex(path):
+		err = fmt.Errorf("the path must be a folder, or an index such as %s", safefile.UsualIndex)
 	case shardBytes <= 0:
 		err = fmt.Errorf("a shard cannot be limited to %d bytes", shardBytes)
 	default:
@@ -54,7 +55,7 @@ func divide(arrays []arrayio.Named, limit int) (shards [][]arrayio.Named) {
 
 func replaceSet(path string, shards [][]arrayio.Named, metadata map[string]string) error {
 	set := setOf(path)
-	old, _ := readIndex(path) // one that cannot be read has no shards to remove
+	old, _ := safefile.ReadIndex(path) // one that cannot be read has no shards to remove
 	like, _ := os.Stat(path)
 	names := set.freeNames(len(shards), old)
 
@@ -106,13 +107,13 @@ func setOf(indexPath string) shardSet {
 }
 
 // freeNames returns names for n shards, which neither a file nor the old index has.
-func (s shardSet) freeNames(n int, old index) []string {
+func (s shardSet) freeNames(n int, old safefile.Index) []string {
 	names := make([]string, n)
 	for generation, stem := 2, s.stem; ; generation++ {
 		for i := range names {
 			names[i] = fmt.Sprintf("%s-%05d-of-%05d.safetensors", stem, i+1, n)
 		}
-		if !slices.ContainsFunc(names, func(name string) bool { return old[name] != nil || exists(s.dir+name) }) {
+		if !slices.ContainsFunc(names, func(name string) bool { return old[name] != nil || safefile.Exists(s.dir+name) }) {
 			return names
 		}
 		stem = fmt.Sprintf("%s.%d", s.stem, generation)

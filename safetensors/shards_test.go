@@ -16,6 +16,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	. "github.com/anywarp/anywarp/internal/arrayio/filetest"
+	"github.com/anywarp/anywarp/internal/safefile"
 	"github.com/anywarp/anywarp/simt"
 )
 
@@ -48,7 +49,7 @@ func weights(q *device.Queue) map[string]array.Any {
 var pt = map[string]string{"format": "pt"}
 
 func TestIndexesAsPeopleSaveThem(t *testing.T) {
-	q, clean := Queue(t, "host"), string(Must(os.ReadFile("testdata/sharded/"+usualIndex)))
+	q, clean := Queue(t, "host"), string(Must(os.ReadFile("testdata/sharded/"+safefile.UsualIndex)))
 	windows := "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n")
 	for _, text := range []string{
 		clean,
@@ -57,7 +58,7 @@ func TestIndexesAsPeopleSaveThem(t *testing.T) {
 		strings.Replace(clean, `"model-`, `"./model-`, 1),
 		strings.Replace(clean, `"total_size"`, `"more": [{"x": null}], "total_size"`, 1),
 	} {
-		path := filepath.Join(model(t), usualIndex)
+		path := filepath.Join(model(t), safefile.UsualIndex)
 		Check(t, os.WriteFile(path, []byte(text), 0o600))
 		wantModel(t, q, path)
 	}
@@ -75,7 +76,7 @@ func TestBadIndexes(t *testing.T) {
 		pointing("a", ""):                      "not a path within the index's folder",
 		pointing("a", "."):                     "not a regular file",
 		pointing("a", "absent"):                `shard "absent"`,
-		pointing("a", usualIndex):              "not a .safetensors file",
+		pointing("a", safefile.UsualIndex):     "not a .safetensors file",
 		pointing("c", firstShard):              `lacks "c"`,
 		pointing("a", firstShard) + "{}":       "more follows",
 		`{"weight_map": {"a": "x", "a": "y"}}`: "repeated",
@@ -84,14 +85,14 @@ func TestBadIndexes(t *testing.T) {
 		`{"weight_map": {`:                     "ends too soon",
 		`{"hidden_size": 8}`:                   `no "weight_map"`,
 	} {
-		Check(t, os.WriteFile(filepath.Join(dir, usualIndex), []byte(text), 0o600))
+		Check(t, os.WriteFile(filepath.Join(dir, safefile.UsualIndex), []byte(text), 0o600))
 		_, err := Open(dir)
-		WantError(t, err, usualIndex, cause)
+		WantError(t, err, safefile.UsualIndex, cause)
 	}
-	Check(t, os.Truncate(filepath.Join(dir, usualIndex), maxJSONBytes+1))
+	Check(t, os.Truncate(filepath.Join(dir, safefile.UsualIndex), safefile.MaxJSONBytes+1))
 	_, err := Open(dir)
 	WantError(t, err, "the limit for an index")
-	Check(t, Save(filepath.Join(dir, usualFile), nil, nil))
+	Check(t, Save(filepath.Join(dir, safefile.UsualFile), nil, nil))
 	_, err = Open(dir)
 	WantError(t, err, "holds both")
 }
@@ -147,14 +148,14 @@ func TestFailedSaveLeavesTheOldSet(t *testing.T) {
 
 func TestSaveRemovesOnlyItsOldShards(t *testing.T) {
 	q, dir := Queue(t, "host"), model(t)
-	path := filepath.Join(dir, usualIndex)
+	path := filepath.Join(dir, safefile.UsualIndex)
 	Check(t, os.Rename(filepath.Join(dir, firstShard), filepath.Join(dir, "base.safetensors")))
 	Check(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(Must(os.ReadFile(path))), firstShard, "base.safetensors")), 0o600))
 	Check(t, os.Chmod(path, 0o600))
 
 	for _, stem := range []string{"model.2", "model"} {
 		Check(t, SaveSharded(path, weights(q), pt, 40))
-		want := []string{"base.safetensors", stem + "-00001-of-00003.safetensors", stem + "-00002-of-00003.safetensors", stem + "-00003-of-00003.safetensors", usualIndex}
+		want := []string{"base.safetensors", stem + "-00001-of-00003.safetensors", stem + "-00002-of-00003.safetensors", stem + "-00003-of-00003.safetensors", safefile.UsualIndex}
 		if got := List(dir); !slices.Equal(got, want) {
 			t.Fatalf("the folder holds %q, want %q", got, want)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/arrayio"
 	"github.com/anywarp/anywarp/internal/atomicfile"
+	"github.com/anywarp/anywarp/internal/safefile"
 )
 
 // Save waits for some arrays or expressions, and writes them to one file. The
@@ -23,7 +25,7 @@ func Save(path string, arrays map[string]array.Any, metadata map[string]string) 
 	all, err := collect(arrays, metadata)
 	switch {
 	case err != nil:
-	case isIndex(path):
+	case safefile.IsIndex(path):
 		err = errors.New("a name that ends in .json is that of an index; use SaveSharded")
 	default:
 		err = atomicfile.Replace(path, func(w io.Writer) error { return write(w, all, metadata) })
@@ -39,9 +41,9 @@ func collect(arrays map[string]array.Any, metadata map[string]string) ([]arrayio
 	}
 	return arrayio.Collect(arrays, func(x arrayio.Named) error {
 		switch {
-		case x.Name == metadataKey:
+		case x.Name == safefile.MetadataKey:
 			return errors.New("the format reserves that name")
-		case place(x.Type) < 0:
+		case safefile.Place(x.Type) < 0:
 			return fmt.Errorf("the format has no type for %s; cast it, or use package npz", x.Type)
 		}
 		return nil
@@ -53,11 +55,11 @@ func sizeOf(x arrayio.Named) int { return x.Shape.Size() * x.Type.Size() }
 // write writes the bytes that the format's own library would, given arrays in the order of their names.
 func write(w io.Writer, arrays []arrayio.Named, metadata map[string]string) error {
 	arrays = slices.SortedStableFunc(slices.Values(arrays), func(a, b arrayio.Named) int {
-		return cmp.Compare(place(a.Type), place(b.Type))
+		return cmp.Compare(safefile.Place(a.Type), safefile.Place(b.Type))
 	})
 	header := encodeHeader(arrays, metadata)
-	if len(header) > maxJSONBytes {
-		return fmt.Errorf("its header would be %d bytes long, and the format's limit is %d", len(header), maxJSONBytes)
+	if len(header) > safefile.MaxJSONBytes {
+		return fmt.Errorf("its header would be %d bytes long, and the format's limit is %d", len(header), safefile.MaxJSONBytes)
 	}
 	if _, err := w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...)); err != nil {
 		return err
@@ -76,15 +78,15 @@ func encodeHeader(arrays []arrayio.Named, metadata map[string]string) []byte {
 		fields = append(fields, fmt.Appendf(nil, "%s:%s", compact(name), compact(value)))
 	}
 	if len(metadata) > 0 {
-		add(metadataKey, metadata)
+		add(safefile.MetadataKey, metadata)
 	}
 	offset := 0
 	for _, x := range arrays {
-		add(x.Name, entry{spellings[place(x.Type)].code, append(numbers{}, x.Shape...), numbers{offset, offset + sizeOf(x)}})
+		add(x.Name, safefile.Entry{Type: safefile.Code(x.Type), Shape: append([]int{}, x.Shape...), Offsets: []int{offset, offset + sizeOf(x)}})
 		offset += sizeOf(x)
 	}
 	header := fmt.Appendf(nil, "{%s}", bytes.Join(fields, []byte(",")))
-	for len(header)%lengthBytes != 0 { // aligns the data
+	for len(header)%safefile.LengthBytes != 0 { // aligns the data
 		header = append(header, ' ')
 	}
 	return header
@@ -94,4 +96,11 @@ func compact(value any) []byte {
 	var text bytes.Buffer
 	_ = newEncoder(&text).Encode(value) // strings and integers cannot fail
 	return bytes.TrimSpace(text.Bytes())
+}
+
+// newEncoder leaves <, > and & unescaped, as the format's own library does.
+func newEncoder(w io.Writer) *json.Encoder {
+	e := json.NewEncoder(w)
+	e.SetEscapeHTML(false)
+	return e
 }

@@ -1,4 +1,4 @@
-package safetensors
+package safefile
 
 import (
 	"encoding/json"
@@ -17,28 +17,30 @@ import (
 	"github.com/anywarp/anywarp/internal/arrayio"
 )
 
-func isIndex(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
+// IsIndex goes by the name.
+func IsIndex(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
 
-// An index has the names of each shard's tensors, by the shard's path within the folder.
-type index map[string][]string
+// An Index has the names of each shard's tensors, by the shard's path within the folder.
+type Index map[string][]string
 
-func readIndex(path string) (index, error) {
+// ReadIndex opens none of the shards.
+func ReadIndex(path string) (Index, error) {
 	file, size, err := arrayio.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // nothing was written
-	if size > maxJSONBytes {
-		return nil, fmt.Errorf("it is %d bytes long, and the limit for an index is %d", size, maxJSONBytes)
+	if size > MaxJSONBytes {
+		return nil, fmt.Errorf("it is %d bytes long, and the limit for an index is %d", size, MaxJSONBytes)
 	}
 
-	var shards index
+	var shards Index
 	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 	err = readObject(text, func(d *json.Decoder, key string) error {
 		if key != "weight_map" {
 			return d.Decode(new(json.RawMessage))
 		}
-		shards = index{}
+		shards = Index{}
 		return eachField(d, func(name string) error {
 			var shard string
 			if err := d.Decode(&shard); err != nil {
@@ -58,7 +60,7 @@ func readIndex(path string) (index, error) {
 
 // add judges a path by its text. Links are the folder's own affair, and in
 // Hugging Face's cache every shard is one.
-func (x index) add(shard, name string) error {
+func (x Index) add(shard, name string) error {
 	if !filepath.IsLocal(shard) {
 		return fmt.Errorf("its shard, %.200q, is not a path within the index's folder", shard)
 	}
@@ -80,7 +82,9 @@ func openSharded(path string) (*File, error) {
 		if after, statErr := os.Stat(path); statErr != nil || unchanged(before, after) {
 			return f, err
 		}
-		_ = f.Close() // nothing was written
+		if err == nil {
+			_ = f.Close() // nothing was written
+		}
 	}
 	return nil, fmt.Errorf("the index was replaced during each of %d attempts to open its shards", attempts)
 }
@@ -90,12 +94,12 @@ func unchanged(before, after fs.FileInfo) bool {
 }
 
 func openShards(path string) (*File, error) {
-	shards, err := readIndex(path)
+	shards, err := ReadIndex(path)
 	if err != nil {
 		return nil, err
 	}
 	dir, _ := filepath.Split(path)
-	f := &File{path: path, tensors: map[string]tensor{}, metadata: map[string]string{}}
+	f := &File{Path: path, Tensors: map[string]Tensor{}, Metadata: map[string]string{}}
 	for _, shard := range slices.Sorted(maps.Keys(shards)) {
 		if err := f.addShard(dir+shard, shards[shard]); err != nil {
 			_ = f.Close() // nothing was written
@@ -111,13 +115,13 @@ func (f *File) addShard(path string, names []string) error {
 		return err
 	}
 	f.files = append(f.files, shard.files...)
-	maps.Copy(f.metadata, shard.metadata)
+	maps.Copy(f.Metadata, shard.Metadata)
 	for _, name := range names {
-		t, ok := shard.tensors[name]
+		t, ok := shard.Tensors[name]
 		if !ok {
 			return fmt.Errorf("it lacks %.200q, which the index puts there", name)
 		}
-		f.tensors[name] = t
+		f.Tensors[name] = t
 	}
 	return nil
 }

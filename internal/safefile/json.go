@@ -1,4 +1,4 @@
-package safetensors
+package safefile
 
 import (
 	"encoding/json"
@@ -9,8 +9,8 @@ import (
 	"github.com/anywarp/anywarp/internal/arrayio"
 )
 
-// maxJSONBytes is the format's limit on a header, and ours on an index.
-const maxJSONBytes = 100_000_000
+// MaxJSONBytes is the format's limit on a header, and ours on an index.
+const MaxJSONBytes = 100_000_000
 
 // eachField reads an object, and leaves each value for field to read. Unlike
 // json.Unmarshal it refuses a repeated name, and stops at the first fault.
@@ -53,11 +53,4 @@ func readObject(r io.Reader, field func(d *json.Decoder, name string) error) err
 		return fmt.Errorf("more follows its end, at byte %d", end)
 	}
 	return nil
-}
-
-// newEncoder leaves <, > and & unescaped, as the format's own library does.
-func newEncoder(w io.Writer) *json.Encoder {
-	e := json.NewEncoder(w)
-	e.SetEscapeHTML(false)
-	return e
 }

@@ -1,4 +1,4 @@
-package safetensors
+package safefile
 
 import (
 	"bytes"
@@ -16,18 +16,19 @@ import (
 
 // A file is the length of its header, the header, which is JSON, and then the data.
 const (
-	lengthBytes = 8
-	metadataKey = "__metadata__"
+	LengthBytes = 8
+	MetadataKey = "__metadata__"
 )
 
-// An entry is what a header says of one tensor.
-type entry struct {
+// An Entry is what a header says of one tensor.
+type Entry struct {
 	Type    string  `json:"dtype"`
 	Shape   numbers `json:"shape"`
 	Offsets numbers `json:"data_offsets"` // of its start and its end, within the data
 }
 
-func (e entry) header() arrayio.Header { return arrayio.Header{Type: typeOf(e.Type), Shape: e.Shape} }
+// Header has an invalid type if arrays lack the entry's.
+func (e Entry) Header() arrayio.Header { return arrayio.Header{Type: typeOf(e.Type), Shape: e.Shape} }
 
 // numbers is a short list of lengths or offsets.
 type numbers []int
@@ -43,33 +44,35 @@ func (n *numbers) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// A tensor is an entry, and where its elements are.
-type tensor struct {
+// A Tensor is an entry, and where its elements are.
+type Tensor struct {
 	name string
-	entry
+	Entry
 	data *io.SectionReader // of the whole file
 }
 
-func (t tensor) elements() io.Reader {
-	return io.NewSectionReader(t.data, int64(t.Offsets[0]), int64(t.Offsets[1]-t.Offsets[0]))
+// Elements returns the tensor's section of the file that holds it.
+func (t Tensor) Elements() *io.SectionReader {
+	file, start, _ := t.data.Outer()
+	return io.NewSectionReader(file, start+int64(t.Offsets[0]), int64(t.Offsets[1]-t.Offsets[0]))
 }
 
-// readHeader returns a file's tensors and metadata, once it has checked all the sizes.
-func readHeader(r io.ReaderAt, size int64) (tensors []tensor, metadata map[string]string, err error) {
+// ReadHeader returns a file's tensors and metadata, once it has checked all the sizes.
+func ReadHeader(r io.ReaderAt, size int64) (tensors []Tensor, metadata map[string]string, err error) {
 	length, err := headerLength(r, size)
 	if err != nil {
 		return nil, nil, err
 	}
-	data := io.NewSectionReader(r, lengthBytes+length, size-lengthBytes-length)
-	err = readObject(io.NewSectionReader(r, lengthBytes, length), func(d *json.Decoder, name string) error {
-		if name == metadataKey {
+	data := io.NewSectionReader(r, LengthBytes+length, size-LengthBytes-length)
+	err = readObject(io.NewSectionReader(r, LengthBytes, length), func(d *json.Decoder, name string) error {
+		if name == MetadataKey {
 			return d.Decode(&metadata)
 		}
-		var e entry
+		var e Entry
 		if err := d.Decode(&e); err != nil {
 			return err
 		}
-		tensors = append(tensors, tensor{name, e, data})
+		tensors = append(tensors, Tensor{name, e, data})
 		return e.check()
 	})
 	if err != nil {
@@ -79,14 +82,14 @@ func readHeader(r io.ReaderAt, size int64) (tensors []tensor, metadata map[strin
 }
 
 func headerLength(r io.ReaderAt, size int64) (int64, error) {
-	start, err := arrayio.ReadAtMost(io.NewSectionReader(r, 0, size), lengthBytes+1)
+	start, err := arrayio.ReadAtMost(io.NewSectionReader(r, 0, size), LengthBytes+1)
 	if err != nil {
 		return 0, err
 	}
-	var field [lengthBytes]byte
+	var field [LengthBytes]byte
 	copy(field[:], start)
-	length, available := binary.LittleEndian.Uint64(field[:]), size-lengthBytes
-	if length <= maxJSONBytes && int64(length) <= available {
+	length, available := binary.LittleEndian.Uint64(field[:]), size-LengthBytes
+	if length <= MaxJSONBytes && int64(length) <= available {
 		return int64(length), nil
 	}
 	if !strings.HasSuffix(start, "{") {
@@ -97,17 +100,17 @@ func headerLength(r io.ReaderAt, size int64) (int64, error) {
 	switch {
 	case available < 0:
 		return 0, fmt.Errorf("it is truncated before its header: %w", io.ErrUnexpectedEOF)
-	case length > maxJSONBytes:
-		return 0, fmt.Errorf("its header claims to be %d bytes long, and the limit is %d; it is corrupt, or not a .safetensors file", length, maxJSONBytes)
+	case length > MaxJSONBytes:
+		return 0, fmt.Errorf("its header claims to be %d bytes long, and the limit is %d; it is corrupt, or not a .safetensors file", length, MaxJSONBytes)
 	}
 	return 0, fmt.Errorf("it is truncated: its header claims %d bytes, and %d follow: %w", length, available, io.ErrUnexpectedEOF)
 }
 
-func (e entry) check() error {
+func (e Entry) check() error {
 	if e.Type == "" || e.Shape == nil || len(e.Offsets) != 2 {
 		return errors.New("a tensor needs a dtype, a shape and two data_offsets")
 	}
-	h := e.header()
+	h := e.Header()
 	size, ok := h.Bytes()
 	switch given := e.Offsets[1] - e.Offsets[0]; {
 	case !ok:
@@ -121,8 +124,8 @@ func (e entry) check() error {
 }
 
 // checkTiling enforces the format's rule that every byte of the data belongs to one tensor.
-func checkTiling(tensors []tensor, size int64) error {
-	slices.SortStableFunc(tensors, func(a, b tensor) int { return slices.Compare(a.Offsets, b.Offsets) })
+func checkTiling(tensors []Tensor, size int64) error {
+	slices.SortStableFunc(tensors, func(a, b Tensor) int { return slices.Compare(a.Offsets, b.Offsets) })
 	end := 0
 	for i, t := range tensors {
 		switch cmp.Compare(t.Offsets[0], end) {

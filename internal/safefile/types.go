@@ -1,4 +1,4 @@
-package safetensors
+package safefile
 
 import (
 	"slices"
@@ -38,12 +38,16 @@ func typeOf(code string) dtype.Type {
 	return dtype.Invalid
 }
 
-// place returns a type's index in spellings, or -1 if the format lacks it.
-func place(t dtype.Type) int {
+// Code returns the format's name for a type that it has.
+func Code(t dtype.Type) string { return spellings[Place(t)].code }
+
+// Place returns where a type's tensors go among the others, or -1 if the format lacks it.
+func Place(t dtype.Type) int {
 	return slices.IndexFunc(spellings, func(s spelling) bool { return s.Type == t })
 }
 
-func (e entry) typeName() string {
+// TypeName returns NumPy's name for the type, or if arrays lack it, the file's.
+func (e Entry) TypeName() string {
 	if t := typeOf(e.Type); t != dtype.Invalid {
 		return t.String()
 	}
