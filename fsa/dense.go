@@ -107,7 +107,7 @@ func (p Pruning) policy() wfsa.Policy {
 // lattices numbers the states that each item's links join.
 func (s *search) lattices(sorted *ragged.Tensor[int64]) draft {
 	w, g, links := s.task, s.graphs, try.Stored(s, sorted.Values())
-	splits, ids := w.layer(sorted.Shape(), 1)
+	splits, ids := w.layer(sorted.Shape())
 	n := links.Size()
 	places, rises := blank[int64](w, n), blank[int32](w, n)
 	w.each(wfsa.FindSources, n, try.Stored(w, g.shape.RowSplits(2)), links, splits, ids, places, rises)

@@ -77,15 +77,15 @@ func (w *task) multiply(a *Batch, labelsA ints, b *Batch, m []Matching) product 
 
 	found := w.findPairs(factors, endsOf(a, b))
 	pairs := try.Stored(w, found.Values())
-	pairSplits, pairIDs := w.layer(found.Shape(), 1)
+	pairSplits, pairIDs := w.layer(found.Shape())
 	count := func(kernel any, n int, args ...any) *ragged.Shape {
 		sizes := blank[int32](w, n)
 		w.each(kernel, n, slices.Concat(factors, args, []any{sizes})...)
 		return keep(w, try.Get(ragged.ShapeOfSizes(sizes)))
 	}
-	moveSplits, moveIDs := w.layer(count(wfsa.CountMoves, pairs.Size(), pairs), 1)
+	moveSplits, moveIDs := w.layer(count(wfsa.CountMoves, pairs.Size(), pairs))
 	arcs := count(wfsa.CountArcs, moveIDs.Size(), pairs, moveSplits, moveIDs)
-	arcSplits, arcIDs := w.layer(arcs, 1)
+	arcSplits, arcIDs := w.layer(arcs)
 
 	n := arcIDs.Size()
 	targets, arcsA, arcsB := blank[int32](w, n), blank[int32](w, n), blank[int32](w, n)

@@ -24,7 +24,7 @@ func (w *task) regions(rooms []int) regions {
 // sorted frees the regions, and returns so many words of each in order, which is the same on every run.
 func (w *task) sorted(r regions, counts array.Operand[int32]) *ragged.Tensor[int64] {
 	shape := keep(w, try.Get(ragged.ShapeOfSizes(counts)))
-	splits, ids := w.layer(shape, 1)
+	splits, ids := w.layer(shape)
 	packed := blank[int64](w, ids.Size())
 	defer packed.Free()
 	w.each(wfsa.Pack, packed.Size(), r.words, r.starts, splits, ids, packed)

@@ -91,9 +91,9 @@ func (w *task) where(condition array.Operand[bool]) ints {
 	return keep(w, try.Get(array.Mask(w.counting(sizeOf(condition)), condition)))
 }
 
-// layer returns the row splits and row ids of an axis, for a kernel.
-func (w *task) layer(s *ragged.Shape, axis int) (splits, ids ints) {
-	return try.Stored(w, s.RowSplits(axis)), try.Stored(w, s.RowIDs(axis))
+// layer returns the row splits and row ids of a shape of two axes, for a kernel.
+func (w *task) layer(s *ragged.Shape) (splits, ids ints) {
+	return try.Stored(w, s.RowSplits(1)), try.Stored(w, s.RowIDs(1))
 }
 
 // sortRows returns the order that sorts each innermost list of a shape, stably.
