@@ -1,0 +1,110 @@
+// Package hostmoe computes the routed experts of a mixture-of-experts layer on
+// the processor's cores, from weights that stay where and as they are.
+package hostmoe
+
+import (
+	"sync"
+
+	"github.com/anywarp/anywarp/internal/cores"
+	"github.com/anywarp/anywarp/internal/qdot"
+	"github.com/anywarp/anywarp/internal/quant"
+	"github.com/anywarp/anywarp/internal/simd"
+)
+
+// A Layer is a list of experts and the means to run them.
+type Layer struct {
+	experts              []quant.Expert
+	hidden, intermediate int
+
+	set  *simd.Set
+	dots *qdot.Kernels
+	pool *cores.Pool
+}
+
+// running is held while any Layer runs. One keeps every core busy, and so all
+// can share their scratch memory.
+var running sync.Mutex
+
+// New returns the Layer of one or more experts, for the processor variant that
+// ANYWARP_CPU names, or else the fastest.
+func New(experts []quant.Expert) (*Layer, error) {
+	set, err := simd.Active()
+	if err != nil {
+		return nil, err
+	}
+	return newLayer(experts, set), nil
+}
+
+func newLayer(experts []quant.Expert, set *simd.Set) *Layer {
+	return &Layer{
+		experts:      experts,
+		hidden:       experts[0].Gate.Columns,
+		intermediate: experts[0].Gate.Rows,
+		set:          set,
+		dots:         qdot.For(set.Name),
+		pool:         cores.Shared(),
+	}
+}
+
+// Place brings the weights of the given experts into memory, each row on the
+// NUMA node that will read it.
+func (l *Layer) Place(experts []int) {
+	for node := range l.pool.Nodes() {
+		for _, id := range experts {
+			e := &l.experts[id]
+			for _, m := range []quant.Matrix{e.Gate, e.Up, e.Down} {
+				l.pool.Place(m.Slice(l.share(m.Rows, node)).Data, node)
+			}
+		}
+	}
+}
+
+// share returns the rows that a node owns of any matrix with so many. Dividing
+// every matrix, not the list of experts, keeps all nodes busy whatever the routing.
+func (l *Layer) share(rows, node int) (first, end int) {
+	const grain = 32
+	var before, within int
+	for worker := range l.pool.Workers() {
+		if n := l.pool.NodeOf(worker); n < node {
+			before++
+		} else if n == node {
+			within++
+		}
+	}
+	cut := func(workers int) int {
+		return min(rows, (rows+grain-1)/grain*workers/l.pool.Workers()*grain)
+	}
+	return cut(before), cut(before + within)
+}
+
+// Run sets each token's row of y to the weighted sum of what its experts make
+// of its row of x. Every token has as many ids and weights; negative ids are
+// skipped, and the others must be in range. The same arguments give the same bits.
+func (l *Layer) Run(y, x []float32, ids []int32, weights []float32) error {
+	tokens := len(x) / l.hidden
+	if tokens == 0 {
+		return nil
+	}
+	b := batch{y, x, ids, weights, tokens, len(ids) / tokens}
+	running.Lock()
+	defer running.Unlock()
+	return l.decode(b)
+}
+
+// A batch is Run's arguments, for one or more tokens with k ids each.
+type batch struct {
+	y, x      []float32
+	ids       []int32
+	weights   []float32
+	tokens, k int
+}
+
+// slice returns the tokens from first up to end.
+func (b batch) slice(first, end int) batch {
+	hidden := len(b.x) / b.tokens
+	return batch{
+		b.y[first*hidden : end*hidden], b.x[first*hidden : end*hidden],
+		b.ids[first*b.k : end*b.k], b.weights[first*b.k : end*b.k],
+		end - first, b.k,
+	}
+}
