@@ -17,7 +17,7 @@ type Layer struct {
 	hidden, intermediate int
 
 	set  *simd.Set
-	dots *qdot.Kernels
+	dots qdot.Kernels
 	pool *cores.Pool
 }
 

@@ -3,21 +3,39 @@
 package qdot
 
 import (
+	"unsafe"
+
 	"github.com/anywarp/anywarp/internal/quant"
 )
 
-// Kernels holds the fastest loop for each format on one kind of processor.
-type Kernels struct{}
+// streams is how many parts of the next matrix a kernel fetches side by side.
+const streams = 4
 
-// For returns the Kernels of one of package simd's variants, which the
-// processor must support.
-func For(variant string) *Kernels { return &Kernels{} }
+// A kernel multiplies rows of at least one span by the spans at x. With each
+// span it prefetches, for each stream, at next plus so many strides, and then
+// advances next. Package simd's generator writes them.
+type kernel func(out, weights, x, next unsafe.Pointer, rows, rowBytes, spans, stride, advance int)
 
-// Multiply sets out to m times x. Meanwhile it brings next, which should be
-// about m's size, into the cache.
-func (k *Kernels) Multiply(out []float32, m quant.Matrix, x []Span, next []byte) {
-	multiply(out, m, x)
+// Kernels multiply on one kind of processor. The zero value does so in Go.
+type Kernels struct{ byFormat []kernel }
+
+// Multiply sets the start of out to m times x. Meanwhile it brings next, which
+// should be about m's size or empty, into the cache.
+func (k Kernels) Multiply(out []float32, m quant.Matrix, x []Span, next []byte) {
+	out, x = out[:m.Rows], x[:Spans(m.Columns)]
+	if k.byFormat == nil || m.Columns < spanValues || m.Rows == 0 {
+		multiply(out, m, x)
+		return
+	}
+	if len(next) == 0 {
+		next = m.Data[:1]
+	}
+	stride, steps := len(next)/streams, m.Rows*len(x)
+	k.byFormat[m.Format](address(out), address(m.Data), address(x), address(next),
+		m.Rows, m.Format.Bytes(m.Columns), len(x), stride, (stride+steps-1)/steps)
 }
+
+func address[T any](s []T) unsafe.Pointer { return unsafe.Pointer(&s[0]) }
 
 // multiply is Multiply in Go, which gains nothing from rounding x.
 func multiply(out []float32, m quant.Matrix, x []Span) {

@@ -48,5 +48,5 @@ func generate() (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	return files, nil
+	return files, dots(files)
 }
