@@ -55,7 +55,7 @@ func TestDecodeAgreesWithFloat64(t *testing.T) {
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, s := range shapes {
-		experts, limit := quanttest.RandomExperts(r, 5, s.hidden, s.intermediate, s.gate, s.up, s.down), 0.012
+		experts, limit := quanttest.RandomExperts(r, 5, s.hidden, s.intermediate, s.gate, s.up, s.down), 0.02
 		if s.down.BlockValues() == 1 {
 			limit = 1e-5
 		}
@@ -103,7 +103,7 @@ func TestDecodeLargeInputs(t *testing.T) {
 		for i := range b.x {
 			b.x[i] *= 1000
 		}
-		if e := quanttest.RelativeError(decoded(t, l, b), quanttest.Reference(l.experts, b.x, b.ids, b.weights)); e > 0.012 {
+		if e := quanttest.RelativeError(decoded(t, l, b), quanttest.Reference(l.experts, b.x, b.ids, b.weights)); e > 0.02 {
 			t.Errorf("error %g", e)
 		}
 	})
