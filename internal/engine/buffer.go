@@ -25,7 +25,12 @@ type Buffer struct {
 	internal bool // the queue's counters: never spoiled, counted or freed early
 	borrowed bool // from another library: never pooled or counted
 	readOnly bool
+	shielded bool // never spoiled
 }
+
+// Shield keeps faults out of a new buffer, such as one of statistics that many
+// requests add to. They would otherwise pass through it from one request to the next.
+func (b *Buffer) Shield() { b.shielded = true }
 
 // A tether bears the cleanup of the one Buffer that points to it. Adding and
 // stopping a cleanup cost more than all the rest of Alloc and Free, so Free

@@ -64,7 +64,7 @@ func (o *outcome) join(accesses []access) {
 		}
 	}
 	for i := range accesses {
-		if b := accesses[i].buffer; accesses[i].effect != reads && !b.internal {
+		if b := accesses[i].buffer; accesses[i].effect != reads && !b.internal && !b.shielded {
 			b.tether.allocation.outcome = o
 		}
 	}

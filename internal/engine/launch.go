@@ -45,12 +45,26 @@ func (q *Queue) launch(k *Kernel, grid [3]int, over int, args []Arg) error {
 				l.Args, spans = append(l.Args, backend.Arg{Span: spans[0]}), spans[1:]
 			}
 		}
-		if s.track == nil && s.recorder == nil { // which spares a small operation the rest
+		if s.track == nil && s.recorder == nil && q.explain == nil { // which spares a small operation the rest
 			return s.backend.Launch(l)
 		}
 		s.label = label{category: "kernel", name: k.ir.Name, grid: grid}
-		return s.do(step{Step: backend.Step{Launch: l}})
+		report, err := s.do(step{Step: backend.Step{Launch: l}})
+		return explained(report, q.explain), err
 	})
+}
+
+func explained(report backend.Report, explain func(error) error) backend.Report {
+	if report == nil || explain == nil {
+		return report
+	}
+	return func() error {
+		err := report()
+		if err == nil || errors.Is(err, ErrDeviceLost) {
+			return err
+		}
+		return explain(err)
+	}
 }
 
 func effectOf(written bool) effect {

@@ -20,6 +20,7 @@ type Queue struct {
 	ctx      context.Context // bounds its waits, unless nil
 	original *Queue          // of which this is another handle, with another context
 	dry      bool
+	explain  func(error) error
 
 	countersMu sync.Mutex
 	counters   *Buffer
@@ -81,6 +82,11 @@ func (d *Device) register(s *stream, parent *Queue) bool {
 
 // Dry returns another handle on q, which tells primitives only to record their kernels.
 func (q *Queue) Dry() *Queue { return &Queue{stream: q.stream, original: q.unbound(), dry: true} }
+
+// Explaining returns another handle on q, whose kernels' faults are put in other words.
+func (q *Queue) Explaining(explain func(fault error) error) *Queue {
+	return &Queue{stream: q.stream, original: q.unbound(), explain: explain}
+}
 
 // IsDry reports whether q came from Dry.
 func (q *Queue) IsDry() bool { return q.dry }

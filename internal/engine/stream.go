@@ -20,9 +20,10 @@ type stream struct {
 	closed    atomic.Bool
 	failed    atomic.Pointer[error]
 	closing   sync.Once
-	foreign   bool        // the backend's stream belongs to another library
-	shared    atomic.Bool // another library may add work to it
-	track     *track      // nil without a trace
+	foreign   bool                          // the backend's stream belongs to another library
+	shared    atomic.Bool                   // another library may add work to it
+	track     *track                        // nil without a trace
+	hostWork  atomic.Pointer[chan struct{}] // closed by the last exchange that it follows
 
 	mu       sync.Mutex
 	turn     sync.Cond // signals the end of a detour
@@ -131,6 +132,7 @@ func afterwards(uses []use, f func()) {
 
 // wait blocks until a submitted number is complete.
 func (s *stream) wait(number uint64) error {
+	s.sleepThroughHostWork(number)
 	s.waiters.RLock()
 	defer s.waiters.RUnlock()
 	if !s.reached(number) && s.failure() == nil {

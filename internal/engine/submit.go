@@ -203,9 +203,13 @@ func (s *stream) followNeeds() error {
 	s.detour = true
 	for _, u := range s.needs {
 		s.mu.Unlock()
+		hostWork := u.stream.hostWork.Load() // first, so that the fence is after it
 		event, number, err := u.stream.fence(u.number)
 		s.mu.Lock()
 		if s.check(err); event != nil {
+			if hostWork != nil {
+				s.hostWork.Store(hostWork)
+			}
 			s.check(s.backend.Await(event))
 			s.check(event.Close())
 			s.awaited = withUse(s.awaited, use{u.stream, number})
