@@ -13,7 +13,7 @@ import (
 const module = "github.com/anywarp/anywarp/"
 
 // blamers are the packages whose errors name the user's call.
-var blamers = []string{module + "array", module + "ragged", module + "random", module + "linalg", module + "fsa"}
+var blamers = []string{module + "array", module + "ragged", module + "random", module + "linalg", module + "fsa", module + "moe"}
 
 // A blamed error knows which of the user's calls it came from.
 type blamed struct {

@@ -1,0 +1,72 @@
+package moe
+
+import (
+	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/kernels/experts"
+	"github.com/anywarp/anywarp/internal/quant"
+	"github.com/anywarp/anywarp/internal/try"
+	"github.com/anywarp/anywarp/kernel"
+)
+
+// tiledFrom is the tokens that an expert must expect for it to be worth unpacking into tiles.
+const tiledFrom = 4
+
+// onDevice queues the placed experts, and returns a row of results for each assignment. The others' rows are undefined.
+func (b *batch) onDevice() floats {
+	e, n := b.layer.first(), b.tokens*b.k
+	hidden, width := padded(e.Gate.Columns), padded(e.Gate.Rows)
+	x := b.x
+	if hidden != e.Gate.Columns {
+		x = try.Stored(b, array.PadConstant(x, 0, 0, 0, 0, hidden-e.Gate.Columns))
+	}
+	project := b.byRows
+	if n > tiledFrom*len(b.layer.experts) {
+		project = b.byTiles()
+	}
+	middle, results := blank[float32](b.task, n, width), blank[float32](b.task, n, e.Down.Rows)
+	gated := projection(e.Gate, b.k, width)
+	gated.Gated, gated.Second = true, storageOf(e.Up)
+	project(gated, b.placed.gate, b.placed.up, x.Reshape(-1, experts.RunLength), middle)
+	project(projection(e.Down, 1, e.Down.Rows), b.placed.down, b.placed.down, middle.Reshape(-1, experts.RunLength), results)
+	return results
+}
+
+func padded(columns int) int   { return blocksOf(columns, experts.Depth) * experts.Depth }
+func blocksOf(n, size int) int { return (n + size - 1) / size }
+
+func storageOf(m quant.Matrix) experts.Storage {
+	return experts.Storage{Format: experts.Format(m.Format), RowWords: m.Format.Bytes(m.Columns) / 2}
+}
+
+func projection(m quant.Matrix, sharers, outWidth int) experts.Projection {
+	return experts.Projection{
+		Rows: int32(m.Rows), Columns: int32(m.Columns), First: storageOf(m),
+		Sharers: int32(sharers), InRuns: padded(m.Columns) / experts.RunLength, OutWidth: int32(outWidth),
+	}
+}
+
+type projector func(p experts.Projection, first, second *array.Array[uint16], in, out floats)
+
+func (b *batch) byRows(p experts.Projection, first, second *array.Array[uint16], in, out floats) {
+	across := blocksOf(int(p.OutWidth), experts.Threads/b.Queue.Device().WarpSize)
+	b.launch(experts.ProjectRows, b.tokens*b.k*across, p, first, second, b.slots, in, out)
+}
+
+// byTiles groups the assignments by expert, for both projections.
+func (b *batch) byTiles() projector {
+	n, slots := b.tokens*b.k, len(b.placed.chosen)
+	most := n/experts.TileTokens + slots
+	members, tiles := blank[int32](b.task, n), blank[int32](b.task, most, 3)
+	b.launch(experts.Group, 1, b.slots, blank[int32](b.task, 2*slots), members, tiles)
+	return func(p experts.Projection, first, second *array.Array[uint16], in, out floats) {
+		height := experts.TileRows
+		if p.Gated {
+			height /= 2
+		}
+		b.launch(experts.ProjectTiles, most*blocksOf(int(p.OutWidth), height), p, first, second, members, tiles, in, out)
+	}
+}
+
+func (b *batch) launch(fn any, blocks int, args ...any) {
+	try.Must(try.Get(kernel.New(fn)).Launch(b.Queue, kernel.Grid(blocks, experts.Threads), args...))
+}
