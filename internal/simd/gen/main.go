@@ -6,6 +6,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"log"
 	"os"
@@ -48,5 +49,5 @@ func generate() (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	return files, dots(files)
+	return files, errors.Join(dots(files), gemms(files))
 }

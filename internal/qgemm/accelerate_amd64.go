@@ -1,0 +1,25 @@
+package qgemm
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+func (k *Kernels) accelerate(variant string, tiles bool) {
+	switch {
+	case variant == "generic":
+	case variant == "avx2" || !cpu.X86.HasAVX512VNNI:
+		k.addAVX2()
+	default:
+		k.addAVX512()
+	}
+	if tiles {
+		k.addAMX()
+	}
+}
+
+// copyFloats packs for the strips that hold one float in each lane of a vector.
+func copyFloats(record unsafe.Pointer, x *float32) {
+	*(*[128]float32)(record) = *(*[128]float32)(unsafe.Pointer(x))
+}

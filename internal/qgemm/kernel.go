@@ -1,0 +1,53 @@
+package qgemm
+
+import (
+	"unsafe"
+
+	"github.com/anywarp/anywarp/internal/quant"
+	"github.com/anywarp/anywarp/internal/simd"
+)
+
+// These, and the shape of Sums, agree with package simd's generator, which writes the assembly.
+const (
+	maxDepth = 256
+	// A strip is 128 vectors of weights, one of their scales, and room for 32 that unpacking needs.
+	stripBytes = (128 + 1 + 32) * 64
+	// A tile prefetches this many times for each row of its panel.
+	touchesPerRow = 4
+)
+
+// A kernel multiplies by one format, a block of depth columns at a time.
+type kernel struct {
+	depth  int
+	record int // the bytes of one token's block
+	lanes  int // the rows in a strip
+	strips int // in a panel
+
+	pack   func(record unsafe.Pointer, x *float32)
+	unpack func(strip, block unsafe.Pointer, stride int)
+	tiles  []tile // by height, from 1
+}
+
+// A tile adds to sums the product of a panel and count times height records.
+// Meanwhile it prefetches at addresses that go up from ahead by step.
+type tile func(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+
+func (k kernel) with(unpack func(strip, block unsafe.Pointer, stride int)) kernel {
+	k.unpack = unpack
+	return k
+}
+
+// Kernels multiply by each format on one kind of processor.
+type Kernels [quant.Q6K + 1]kernel
+
+// For returns the Kernels of a variant. It fails only if the system refuses tiles that ANYWARP_CPU demands.
+func For(set *simd.Set) (*Kernels, error) {
+	tiles, err := set.ClaimTiles()
+	if err != nil {
+		return nil, err
+	}
+	k := new(Kernels)
+	k.addGeneric()
+	k.accelerate(set.Name, tiles)
+	return k, nil
+}
