@@ -7,6 +7,7 @@ import (
 
 	"github.com/anywarp/anywarp/internal/cores"
 	"github.com/anywarp/anywarp/internal/qdot"
+	"github.com/anywarp/anywarp/internal/qgemm"
 	"github.com/anywarp/anywarp/internal/quant"
 	"github.com/anywarp/anywarp/internal/simd"
 )
@@ -16,9 +17,10 @@ type Layer struct {
 	experts              []quant.Expert
 	hidden, intermediate int
 
-	set  *simd.Set
-	dots qdot.Kernels
-	pool *cores.Pool
+	set   *simd.Set
+	dots  qdot.Kernels
+	gemms *qgemm.Kernels // from the first prefill, as they may have to claim tiles
+	pool  *cores.Pool
 }
 
 // running is held while any Layer runs. One keeps every core busy, and so all
@@ -59,10 +61,12 @@ func (l *Layer) Place(experts []int) {
 	}
 }
 
+// rowGrain divides the first row of every share.
+const rowGrain = 32
+
 // share returns the rows that a node owns of any matrix with so many. Dividing
 // every matrix, not the list of experts, keeps all nodes busy whatever the routing.
 func (l *Layer) share(rows, node int) (first, end int) {
-	const grain = 32
 	var before, within int
 	for worker := range l.pool.Workers() {
 		if n := l.pool.NodeOf(worker); n < node {
@@ -72,7 +76,7 @@ func (l *Layer) share(rows, node int) (first, end int) {
 		}
 	}
 	cut := func(workers int) int {
-		return min(rows, (rows+grain-1)/grain*workers/l.pool.Workers()*grain)
+		return min(rows, ceilDiv(rows, rowGrain)*workers/l.pool.Workers()*rowGrain)
 	}
 	return cut(before), cut(before + within)
 }
@@ -88,6 +92,9 @@ func (l *Layer) Run(y, x []float32, ids []int32, weights []float32) error {
 	b := batch{y, x, ids, weights, tokens, len(ids) / tokens}
 	running.Lock()
 	defer running.Unlock()
+	if l.worthPrefill(b) {
+		return l.prefill(b)
+	}
 	return l.decode(b)
 }
 

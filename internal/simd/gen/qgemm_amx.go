@@ -117,7 +117,7 @@ func (a *assembler) moveTile(move tileMove, tile int, base, pitch reg.GPPhysical
 	code := vex(move.prefix, 0, 0x4b, indexedWithOffset|byte(tile)<<3)
 	code = append(code, byte(pitch.PhysicalIndex()<<3|base.PhysicalIndex()))
 	address := fmt.Sprintf("%#x(%s,%s,1)", offset, gnuName(base), gnuName(pitch))
-	a.encoded(fmt.Sprintf(move.syntax, fmt.Sprint("%tmm", tile), address), binary.LittleEndian.AppendUint32(code, uint32(offset)))
+	a.encoded(fmt.Sprintf(move.syntax, fmt.Sprintf("%%tmm%d", tile), address), binary.LittleEndian.AppendUint32(code, uint32(offset)))
 }
 
 func (a *assembler) multiplyTiles(sums, tokens, weights int) {
