@@ -19,6 +19,11 @@ type job struct {
 	kept  int      // bytes of its result, if the rest of its peak is to be shown as scratch
 	free  func()   // the inputs that are the job's own, if it has any
 	plans []string // of its matrix products
+
+	// rivals is the times of our other ways, by their names as peers, once time has run.
+	rivals map[string]float64
+	// remark says more about the time that was measured.
+	remark func(ms float64) (string, error)
 }
 
 // errSkipped is wrapped by the check of a job that needs something that the machine lacks.

@@ -1,9 +1,9 @@
-// Bench times Anywarp beside the fastest ways that PyTorch, CuPy, CUB, NumPy
-// and numexpr have of doing the same work, and checks each of its own results.
+// Bench times Anywarp beside the fastest ways that PyTorch, CuPy, CUB, NumPy,
+// numexpr and ggml have of doing the same work, and checks each of its own results.
 //
 // Usage:
 //
-//	go run ./bench [-device FILTER] [-run REGEXP] [-json FILE] [-peers=false] [-python PATH]
+//	go run ./bench [-device FILTER] [-run REGEXP] [-json FILE] [-peers=false] [-python PATH] [-ggml DIR]
 //
 // The GPU rows run when the device is a GPU, and the host rows always. A ratio
 // is the peer's time over ours, so above 1 we lead. The exit status is 1 if a
@@ -40,6 +40,8 @@ type options struct {
 	jsonPath string
 	peers    bool
 	python   string
+	ggml     string
+	files    string // a temporary folder for the inputs that our side shares with the peers
 
 	gpuSize, hostSize size
 	method            method
@@ -47,6 +49,7 @@ type options struct {
 
 func main() {
 	exitIfFirstResult()
+	exitIfResident()
 
 	o := options{run: regexp.MustCompile(""), gpuSize: gpuSize, hostSize: hostSize, method: standardMethod}
 	flag.StringVar(&o.device, "device", "", "`filter` for the device of the GPU rows (default: the best)")
@@ -57,6 +60,7 @@ func main() {
 	flag.StringVar(&o.jsonPath, "json", "", "write a line per measurement to this `file`")
 	flag.BoolVar(&o.peers, "peers", true, "time the peers too")
 	flag.StringVar(&o.python, "python", "python3", "the `interpreter` for the Python peers")
+	flag.StringVar(&o.ggml, "ggml", "", "the `folder` of libggml-base and libggml-cpu, built for this CPU")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "bench: unexpected argument %q\n", flag.Arg(0))
@@ -70,6 +74,10 @@ func main() {
 }
 
 func run(o options, stdout, stderr io.Writer) (err error) {
+	if o.files, err = os.MkdirTemp("", "anywarp-bench-files"); err != nil {
+		return err
+	}
+	defer removeTemporary(o.files)
 	suites, err := plan(o, stderr)
 	if err != nil {
 		return err
@@ -82,7 +90,7 @@ func run(o options, stdout, stderr io.Writer) (err error) {
 
 	var peers *peerPrograms
 	if o.peers {
-		if peers, err = installPeers(o.python, suites); err != nil {
+		if peers, err = installPeers(o.python, o.ggml, suites); err != nil {
 			return err
 		}
 		defer peers.remove()

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/cores"
+	"github.com/anywarp/anywarp/internal/ggmlpeer"
 )
 
 //go:embed peers/*.py peers/*.cu peers/*.cuh
@@ -24,18 +26,19 @@ var peerSources embed.FS
 type peerPrograms struct {
 	dir    string
 	python string
-	cubErr error // why there is no CUB program
+	ggml   string // the folder of its libraries
+	cubErr error  // why there is no CUB program
 }
 
 // installPeers unpacks the programs, and compiles CUB's if a suite needs it, so
 // that no compiler runs beside something that is being timed.
-func installPeers(python string, suites []*suite) (*peerPrograms, error) {
+func installPeers(python, ggml string, suites []*suite) (*peerPrograms, error) {
 	dir, err := os.MkdirTemp("", "anywarp-bench")
 	if err != nil {
 		return nil, err
 	}
-	p := &peerPrograms{dir: dir, python: python}
-	if err := os.CopyFS(dir, peerSources); err != nil {
+	p := &peerPrograms{dir: dir, python: python, ggml: ggml}
+	if err := cmp.Or(os.CopyFS(dir, peerSources), ggmlpeer.Install(p.path(""))); err != nil {
 		p.remove()
 		return nil, err
 	}
@@ -68,7 +71,7 @@ func (p *peerPrograms) buildCUB(arch string) error {
 }
 
 // requests is the peers' measurements of a suite, by the program that makes them.
-type requests struct{ cub, python, firstResult, gonum, host []*measurement }
+type requests struct{ cub, python, ggml, firstResult, gonum, host []*measurement }
 
 func (s *suite) requests() (all requests) {
 	for _, r := range s.results {
@@ -80,6 +83,9 @@ func (s *suite) requests() (all requests) {
 				all.gonum = append(all.gonum, m)
 			case m.impl == ownHost:
 				all.host = append(all.host, m)
+			case strings.HasPrefix(m.impl, rival): // timed with our side
+			case strings.HasPrefix(m.impl, ggml):
+				all.ggml = append(all.ggml, m)
 			case m.row == firstResultRow:
 				all.firstResult = append(all.firstResult, m)
 			default:
@@ -92,11 +98,13 @@ func (s *suite) requests() (all requests) {
 
 // time fills in the peers' measurements of a suite, one process at a time.
 func (p *peerPrograms) time(s *suite, log *journal) {
-	wanted, env := s.requests(), append(peerEnvironment(s), "BENCH_LAYOUTS="+p.dir)
+	wanted, env := s.requests(), append(peerEnvironment(s), "BENCH_LAYOUTS="+p.dir, "BENCH_GGML="+p.ggml)
 	record := func(m *measurement) { log.record(s.device, m) }
 
 	program{command: []string{p.path("cub")}, env: env, err: p.cubErr}.ask(wanted.cub, record)
-	program{command: []string{p.python, p.path("main.py")}, env: env}.ask(wanted.python, record)
+	python := program{command: []string{p.python, p.path("main.py")}, env: env}
+	python.ask(wanted.python, record)
+	python.ask(wanted.ggml, record) // apart, so that it shares its OpenMP with no other library
 	for _, m := range wanted.gonum {
 		m.ms, m.err = gonumGemm(s)
 		record(m)
@@ -117,6 +125,7 @@ func (p *peerPrograms) time(s *suite, log *journal) {
 // peerEnvironment gives the peers the suite's size, method and device.
 func peerEnvironment(s *suite) []string {
 	set := func(name string, value any) string { return fmt.Sprint(name, "=", value) }
+	m := s.size.mixture
 	env := []string{
 		set("BENCH_SIDE", s.size.side),
 		set("BENCH_SMALL", s.size.small),
@@ -125,6 +134,8 @@ func peerEnvironment(s *suite) []string {
 		set("BENCH_SPEECH", fmt.Sprint(s.size.speech.items, s.size.speech.frames, s.size.speech.classes, s.size.speech.tokens)),
 		set("BENCH_CORPUS", s.size.corpus),
 		set("BENCH_FEATURES", s.size.features),
+		set("BENCH_EXPERTS", fmt.Sprint(m.hidden, m.intermediate, m.experts, m.layers, cores.Shared().Workers())),
+		set("BENCH_FILES", s.files),
 		set("BENCH_WARM_UP", s.method.warmUp.Seconds()),
 		set("BENCH_SPAN", s.method.span.Seconds()),
 		set("BENCH_RUNS", s.method.runs),

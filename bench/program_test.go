@@ -58,7 +58,7 @@ func TestFailingPeerDoesNotStopTheRest(t *testing.T) {
 }
 
 func TestRunWithoutPython(t *testing.T) {
-	o := quick()
+	o := quick(t)
 	o.peers, o.python = true, filepath.Join(t.TempDir(), "python")
 	o.jsonPath = filepath.Join(t.TempDir(), "times.json")
 	var stdout, stderr strings.Builder
@@ -73,7 +73,7 @@ func TestRunWithoutPython(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, row := range hostRows {
-		if want := row.name + ": numpy: not installed"; !strings.Contains(stdout.String(), want) {
+		if want := row.name + ": " + row.against[0] + ": not installed"; !strings.Contains(stdout.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &stdout)
 		}
 		if want := `{"case":"` + row.name + `","impl":"anywarp","device":`; !strings.Contains(string(lines), want) {

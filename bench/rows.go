@@ -28,6 +28,20 @@ const (
 	numexpr           = "numexpr"
 	gonum             = "gonum"
 	ownHost           = "anywarp.host"
+	ggml              = "ggml"
+	ggmlRepacked      = "ggml.repacked"
+	torchCPU          = "torch-cpu"
+	torchCPUPacked    = "torch-cpu.packed"
+)
+
+// The rivals of a split layer of experts, which are our own.
+const (
+	rival      = "moe."
+	slowerHalf = rival + "slower-half"
+	cpuHalf    = rival + "cpu-half"
+	gpuHalf    = rival + "gpu-half"
+	allOnCPU   = rival + "all-on-cpu"
+	allOnGPU   = rival + "all-on-gpu"
 )
 
 func list(peers ...string) []string { return peers }
@@ -35,6 +49,7 @@ func list(peers ...string) []string { return peers }
 var (
 	cubSums  = list(cubByKey, cubSegmented)
 	cubSorts = list(cubSegmented, cubSegmentedRadix)
+	unsplit  = list(cpuHalf, gpuHalf, allOnCPU, allOnGPU)
 )
 
 var gpuRows = []row{
@@ -94,6 +109,10 @@ var gpuRows = []row{
 	{name: "ctc", ours: ctc, bar: 1.5, against: list(torch, torchCuDNN), showPeak: true},
 	{name: "decode-noisy", ours: decodeNoisy, bar: 10, against: list(ownHost), showPeak: true},
 	{name: "decode-clean", ours: decodeClean, bar: 10, against: list(ownHost), showPeak: true},
+
+	// A split layer may take 1.15 times as long as its slower half.
+	{name: "moe-split-decode", ours: moeSplitDecode, bar: 0.87, against: list(slowerHalf), beside: unsplit},
+	{name: "moe-split-prefill", ours: moeSplitPrefill, bar: 0.87, against: list(slowerHalf), beside: unsplit},
 }
 
 var hostRows = []row{
@@ -103,6 +122,10 @@ var hostRows = []row{
 	{name: "host-scan", ours: scan, bar: 3, against: list(numpy)},
 	{name: "host-sort", ours: sortAll, bar: 1, against: list(numpy)},
 	{name: "host-gemm", ours: hostGemm, bar: 0.85, against: list(numpy), beside: list(gonum)},
+
+	{name: "moe-decode", ours: moeDecode, bar: 1, against: list(ggml, ggmlRepacked)},
+	{name: "moe-prefill", ours: moePrefill, bar: 1.3, against: list(ggml, ggmlRepacked)},
+	{name: "moe-prefill-bf16", ours: moePrefillBFloat16, bar: 1.5, against: list(torchCPU, torchCPUPacked), beside: list(ggml)},
 }
 
 // A size says how much work the rows do. The peers are given the same one.
@@ -114,15 +137,19 @@ type size struct {
 
 	corpus, features int // embeddings to search, and the elements of each
 
-	speech speech
+	speech  speech
+	mixture mixture
 }
 
 func (s size) elements() int { return s.side * s.side }
 
 var (
+	fullMixture = mixture{hidden: 2048, intermediate: 768, experts: 128, used: 8, layers: 4, tokens: 512}
+
 	gpuSize = size{
 		side: 8192, small: 1024, calls: 5000, steps: 10000, corpus: 10_000_000, features: 768,
-		speech: speech{items: 64, frames: 1000, classes: 500, tokens: 200, arcs: 1_000_000},
+		speech:  speech{items: 64, frames: 1000, classes: 500, tokens: 200, arcs: 1_000_000},
+		mixture: fullMixture,
 	}
-	hostSize = size{side: 4096}
+	hostSize = size{side: 4096, mixture: fullMixture}
 )

@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/anywarp/anywarp/device"
 )
@@ -15,6 +16,7 @@ type suite struct {
 	device  device.Info
 	size    size
 	method  method
+	files   string
 	results []*result
 }
 
@@ -26,6 +28,9 @@ type result struct {
 	bytes int
 	kept  int   // bytes of the result, or 0
 	peak  int64 // device memory above the inputs, the result included
+
+	rivals map[string]float64
+	remark string
 }
 
 // A measurement is one implementation's time for a row, or why there is none.
@@ -69,7 +74,7 @@ func describe(filter string) (device.Info, error) {
 }
 
 func newSuite(d device.Info, size size, rows []row, o options) *suite {
-	s := &suite{device: d, size: size, method: o.method}
+	s := &suite{device: d, size: size, method: o.method, files: o.files}
 	for _, row := range rows {
 		if !o.run.MatchString(row.name) {
 			continue
@@ -94,12 +99,18 @@ func (s *suite) timeOurs(log *journal) error {
 		}
 		return err
 	}
-	w := newWorkload(q, s.size, s.method)
+	w := newWorkload(q, s.size, s.method, s.files)
 	for _, r := range s.results {
 		if r.own.err = r.measure(w); r.own.err != nil && !errors.Is(r.own.err, errSkipped) {
 			err = errors.Join(err, fmt.Errorf("%s: %w", r.name, r.own.err))
 		}
 		log.record(s.device, &r.own)
+		for _, m := range r.peers {
+			if strings.HasPrefix(m.impl, rival) {
+				m.ms, m.err = r.rivals[m.impl], r.own.err
+				log.record(s.device, m)
+			}
+		}
 	}
 	return errors.Join(err, q.Close())
 }
@@ -119,5 +130,8 @@ func (r *result) measure(w *workload) (err error) {
 	inputs := w.queue.Memory().InUse
 	r.own.ms, err = job.time()
 	r.bytes, r.kept, r.peak = job.bytes, job.kept, w.queue.Memory().Peak-inputs
+	if r.rivals = job.rivals; err == nil && job.remark != nil {
+		r.remark, err = job.remark(r.own.ms)
+	}
 	return err
 }

@@ -14,14 +14,17 @@ import (
 
 func TestMain(m *testing.M) {
 	exitIfFirstResult()
+	exitIfResident()
 	exitIfFakePeer()
 	os.Exit(m.Run())
 }
 
 // quick returns options that run every row once, at a size that fills no tile.
-func quick() options {
+func quick(t *testing.T) options {
+	t.Helper()
 	small := size{side: 70, small: 33, calls: 3, steps: 6, corpus: 700, features: 160, speech: speech{items: 2, frames: 9, classes: 7, tokens: 3, arcs: 200}}
-	return options{device: "host", run: regexp.MustCompile(""), gpuSize: small, hostSize: small, method: method{runs: 1}}
+	small.mixture = mixture{hidden: 256, intermediate: 256, experts: 4, used: 2, layers: 2, tokens: 3}
+	return options{device: "host", files: t.TempDir(), run: regexp.MustCompile(""), gpuSize: small, hostSize: small, method: method{runs: 1}}
 }
 
 func open(t *testing.T, filter string) device.Info {
@@ -36,7 +39,7 @@ func open(t *testing.T, filter string) device.Info {
 func TestGPURowsAreRight(t *testing.T) {
 	for _, filter := range []string{"host", "sim32"} {
 		t.Run(filter, func(t *testing.T) {
-			s := newSuite(open(t, filter), quick().gpuSize, gpuRows, quick())
+			s := newSuite(open(t, filter), quick(t).gpuSize, gpuRows, quick(t))
 			if err := s.timeOurs(&journal{progress: io.Discard}); err != nil {
 				t.Fatal(err)
 			}
@@ -55,7 +58,7 @@ func TestWrongResultFailsOnlyItsRow(t *testing.T) {
 		return evaluation[float32]{expr: func() floats { return a.array.Sub(b.array) }, want: elementwiseSum(a, b)}.job(w)
 	}
 	rows := []row{{name: "bad", ours: subtract}, {name: "good", ours: add}}
-	s := newSuite(open(t, "host"), quick().hostSize, rows, quick())
+	s := newSuite(open(t, "host"), quick(t).hostSize, rows, quick(t))
 	err := s.timeOurs(&journal{progress: io.Discard})
 	if err == nil || !strings.Contains(err.Error(), "bad: wrong result") {
 		t.Errorf("got %v, want a wrong result", err)

@@ -103,6 +103,9 @@ func (r *result) notes() (notes []string) {
 			notes = append(notes, fmt.Sprintf("scratch is %.4f times the result", scratch/float64(r.kept)))
 		}
 	}
+	if r.remark != "" && r.own.err == nil {
+		notes = append(notes, r.remark)
+	}
 	for _, m := range append([]*measurement{&r.own}, r.peers...) {
 		if m.err != nil || m.plans != nil {
 			notes = append(notes, m.String())

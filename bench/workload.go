@@ -13,6 +13,7 @@ import (
 type workload struct {
 	size
 	method method
+	files  string // the folder for those that are files
 	queue  *device.Queue
 	inputs map[inputKey]input
 }
@@ -31,8 +32,8 @@ type input struct {
 func (in input) at(i int) float64 { return float64(in.values[i]) }
 func (in input) bytes() int       { return 4 * len(in.values) }
 
-func newWorkload(q *device.Queue, s size, m method) *workload {
-	return &workload{size: s, method: m, queue: q, inputs: map[inputKey]input{}}
+func newWorkload(q *device.Queue, s size, m method, files string) *workload {
+	return &workload{size: s, method: m, files: files, queue: q, inputs: map[inputKey]input{}}
 }
 
 // vector is normal at the workload's full size.

@@ -12,7 +12,7 @@ from harness import CASES, median_ms
 def answer(request: str) -> str:
     library = request.partition("/")[2].partition(".")[0]
     try:
-        importlib.import_module(f"{library}_peer")
+        importlib.import_module(f"{library}_peer".replace("-", "_"))
         job = CASES[request]()
     except ModuleNotFoundError as error:
         return f"not installed: {error}"
