@@ -5,4 +5,5 @@
 //   - pagerank ranks a graph, with sorting, searching and ragged rows.
 //   - search serves concurrent queries against one shared array.
 //   - align finds the CTC loss of a transcript, and the frames of its tokens.
+//   - experts runs a mixture-of-experts layer from a GGUF file, split between a GPU and the CPU.
 package examples

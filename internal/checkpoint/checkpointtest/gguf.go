@@ -31,7 +31,7 @@ type GGUF struct {
 	Tensors  []Tensor
 }
 
-// A Tensor's dimensions go fastest first, and its data is in pieces so that none is copied.
+// A Tensor has its dimensions fastest first, and its data in pieces so that none is copied.
 type Tensor struct {
 	Name       string
 	Type       uint32
