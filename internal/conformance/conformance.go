@@ -7,6 +7,7 @@ import (
 	"github.com/anywarp/anywarp/internal/conformance/automata"
 	"github.com/anywarp/anywarp/internal/conformance/check"
 	"github.com/anywarp/anywarp/internal/conformance/complexes"
+	"github.com/anywarp/anywarp/internal/conformance/experts"
 	"github.com/anywarp/anywarp/internal/conformance/language"
 	"github.com/anywarp/anywarp/internal/conformance/products"
 	"github.com/anywarp/anywarp/internal/conformance/raggeds"
@@ -38,6 +39,7 @@ func Checks() []check.Check {
 	add("sparses", sparses.Checks())
 	add("complexes", complexes.Checks())
 	add("products", products.Checks())
+	add("experts", experts.Checks())
 	add("services", services.Checks())
 	return all
 }

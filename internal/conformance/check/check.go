@@ -3,9 +3,12 @@ package check
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/engine"
+	"github.com/anywarp/anywarp/internal/graph"
 )
 
 // A Check tests one behaviour that every device must have. Checks run
@@ -62,4 +65,13 @@ func Download[E array.Element](t T, x array.Operand[E]) []E {
 	data, err := x.ToSlice()
 	OK(t, err)
 	return data
+}
+
+// Hold stops a queue, as if in a kernel that writes x, until release.
+func Hold[E array.Element](t T, q *device.Queue, x *array.Array[E]) (release func()) {
+	t.Helper()
+	gate := make(chan struct{})
+	uses := []engine.Use{{Buffer: graph.NodeOf(x).Stored(), Write: true}}
+	OK(t, (*engine.Queue)(q).Run(uses, func([][]byte) error { <-gate; return nil }))
+	return sync.OnceFunc(func() { close(gate) })
 }

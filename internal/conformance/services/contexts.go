@@ -4,28 +4,16 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/conformance/check"
-	"github.com/anywarp/anywarp/internal/engine"
-	"github.com/anywarp/anywarp/internal/graph"
 )
 
 func contextChecks() []check.Check {
 	// A driver may run all host work on one thread, and wait for it to load a kernel.
 	return []check.Check{{Name: "contexts/waits", Run: checkWaits, Alone: true}}
-}
-
-// hold stops a queue, as if in a kernel that writes x, until release.
-func hold(t check.T, q *device.Queue, x *array.Array[int32]) (release func()) {
-	t.Helper()
-	gate := make(chan struct{})
-	uses := []engine.Use{{Buffer: graph.NodeOf(x).Stored(), Write: true}}
-	check.OK(t, (*engine.Queue)(q).Run(uses, func([][]byte) error { <-gate; return nil }))
-	return sync.OnceFunc(func() { close(gate) })
 }
 
 func checkWaits(t check.T, q *device.Queue) {
@@ -63,7 +51,7 @@ func checkWaits(t check.T, q *device.Queue) {
 		queues[name] = child(t, q)
 	}
 
-	release := hold(t, busy, x)
+	release := check.Hold(t, busy, x)
 	defer release()
 	for name, wait := range waits {
 		ctx, cancel := context.WithTimeout(lasting, 5*time.Millisecond)
