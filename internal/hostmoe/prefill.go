@@ -37,8 +37,23 @@ type workspace struct {
 
 var thePrefiller prefiller
 
-// worthPrefill reports whether a batch has the tokens to repay unpacking the weights.
-func (l *Layer) worthPrefill(b batch) bool { return b.tokens > decodeTokens }
+// worthPrefill reports whether a batch uses its experts often enough to repay unpacking them.
+func (l *Layer) worthPrefill(b batch) bool {
+	const usesPerExpert = 2
+	if b.tokens < 2*usesPerExpert {
+		return false
+	}
+	var uses, experts int
+	used := make([]bool, len(l.experts))
+	for _, id := range b.ids {
+		if id >= 0 {
+			if uses++; !used[id] {
+				used[id], experts = true, experts+1
+			}
+		}
+	}
+	return uses >= usesPerExpert*experts
+}
 
 func (l *Layer) prefill(b batch) (err error) {
 	if l.gemms == nil {

@@ -7,10 +7,11 @@ import (
 	"github.com/anywarp/anywarp/internal/qgemm"
 )
 
-var (
+const (
 	// waveBytes bounds the middles that are kept at a time.
 	waveBytes = 8 << 20
-	// A task's tokens are packed anew, so tasks are no smaller than it takes to have so many for each worker.
+	// Each task packs its tokens anew, so matrices are cut only until a worker has about so many
+	// tasks. The rising ones can be few, as whoever runs out of them starts on the falling.
 	risingTasks, fallingTasks = 3, 8
 )
 
@@ -28,7 +29,7 @@ type task struct{ group, first, end int }
 type plan struct {
 	byExpert        [][]int
 	groups, wave    []group
-	rising, falling phase
+	rising, falling phase // through gate and up, and through down
 }
 
 // waves readies the plan for each wave in turn, of which there is at least one, and yields how many slots it has.
@@ -88,7 +89,8 @@ type portion struct {
 func (ph *phase) reset(l *Layer, groups, rows, tasksPerWorker int) {
 	const panel = 64 // the most rows that qgemm takes at once
 	*ph = (*ph)[:0]
-	height := ceilDiv(ceilDiv(rows, ceilDiv(tasksPerWorker*l.pool.Workers(), max(groups, 1))), panel) * panel
+	pieces := ceilDiv(tasksPerWorker*l.pool.Workers(), max(groups, 1))
+	height := ceilDiv(rows, pieces*panel) * panel
 	for node := range l.pool.Nodes() {
 		first, end := l.share(rows, node)
 		perGroup := ceilDiv(end-first, height)

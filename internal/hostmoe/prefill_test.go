@@ -112,6 +112,39 @@ func TestPrefillWithEveryIDSkipped(t *testing.T) {
 	})
 }
 
+func TestWorthPrefill(t *testing.T) {
+	l := &Layer{experts: make([]quant.Expert, 4)}
+	for _, c := range []struct {
+		ids  []int32
+		want bool
+	}{
+		{[]int32{1, 1}, false},
+		{[]int32{0, 1, 2, 0, 1}, false},
+		{[]int32{0, -1, -1, -1, 3, -1}, false},
+		{[]int32{0, 3, -1, 0, 0}, true},
+	} {
+		if got := l.worthPrefill(batch{ids: c.ids, tokens: len(c.ids), k: 1}); got != c.want {
+			t.Errorf("ids %v: got %v", c.ids, got)
+		}
+	}
+}
+
+// A lone worker must finish every node's tasks, and take each strip's groups in their turn.
+func TestPhaseGivesHomeTasksFirst(t *testing.T) {
+	ph := phase{
+		{first: 0, end: 96, height: 64, perGroup: 2, length: 4},
+		{first: 96, end: 128, height: 64, perGroup: 1, length: 2},
+		{first: 128, end: 128, height: 64},
+	}
+	want := []task{{0, 96, 128}, {1, 96, 128}, {0, 0, 64}, {0, 64, 96}, {1, 0, 64}, {1, 64, 96}}
+	if got := slices.Collect(ph.tasks(1)); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if left := slices.Collect(ph.tasks(0)); len(left) > 0 {
+		t.Errorf("%v are given twice", left)
+	}
+}
+
 func BenchmarkPrefill(b *testing.B) {
 	const experts, tokens, k = 128, 512, 8
 	for _, f := range [][2]quant.Format{{quant.Q4K, quant.Q6K}, {quant.BF16, quant.BF16}} {

@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/anywarp/anywarp/internal/quant"
 )
 
 func (k *Kernels) accelerate(variant string, tiles bool) {
@@ -15,7 +17,13 @@ func (k *Kernels) accelerate(variant string, tiles bool) {
 		k.addAVX512()
 	}
 	if tiles {
+		vectors := *k
 		k.addAMX()
+		for _, f := range quant.Formats {
+			if f.BlockValues() > 1 {
+				k[f].few = &vectors[f]
+			}
+		}
 	}
 }
 

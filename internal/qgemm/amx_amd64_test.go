@@ -34,7 +34,7 @@ func init() {
 }
 
 // modelTiles reads its operands as TDPBF16PS does.
-func (k kernel) modelTiles(sums, panel, records unsafe.Pointer, height, count int, _ uintptr, _ int) {
+func (k kernel) modelTiles(sums, panel, records unsafe.Pointer, height, count int, _ *lookahead) {
 	widen := func(bits uint16) float32 { return math.Float32frombits(uint32(bits) << 16) }
 	for t := range height * count {
 		halves := (*[2][maxDepth]uint16)(unsafe.Add(records, t*k.record))

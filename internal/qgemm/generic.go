@@ -19,7 +19,7 @@ func (k *Kernels) addGeneric() {
 		tiles: []tile{floatTiles},
 	}
 	for _, f := range quant.Formats {
-		k[f] = floats.with(func(strip, block unsafe.Pointer, stride int) {
+		k[f] = floats.with(func(strip, block unsafe.Pointer, stride int, _ *lookahead) {
 			rows := (*floatStrip)(strip)
 			for r := range rows {
 				f.Dequantise(rows[r][:], unsafe.Slice((*byte)(unsafe.Add(block, r*stride)), f.Bytes(maxDepth)))
@@ -29,7 +29,7 @@ func (k *Kernels) addGeneric() {
 }
 
 // floatTiles sums even and odd columns apart, which gives the processor eight sums to work on.
-func floatTiles(sums, panel, records unsafe.Pointer, _, count int, _ uintptr, _ int) {
+func floatTiles(sums, panel, records unsafe.Pointer, _, count int, _ *lookahead) {
 	w, tokens := (*floatStrip)(panel), unsafe.Slice((*floatBlock)(records), count)
 	for t := range tokens {
 		x := &tokens[t]

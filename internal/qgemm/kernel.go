@@ -12,8 +12,8 @@ const (
 	maxDepth = 256
 	// A strip is 128 vectors of weights, one of their scales, and room for 32 that unpacking needs.
 	stripBytes = (128 + 1 + 32) * 64
-	// A tile prefetches this many times for each row of its panel.
-	touchesPerRow = 4
+	// A tile takes this many steps ahead for each strip of its panel, as does the unpacking of a strip.
+	stepsPerStrip = 16
 )
 
 // A kernel multiplies by one format, a block of depth columns at a time.
@@ -24,15 +24,32 @@ type kernel struct {
 	strips int // in a panel
 
 	pack   func(record unsafe.Pointer, x *float32)
-	unpack func(strip, block unsafe.Pointer, stride int)
+	unpack func(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 	tiles  []tile // by height, from 1
+
+	few *kernel // if not nil, it is faster for fewTokens or less
 }
 
-// A tile adds to sums the product of a panel and count times height records.
-// Meanwhile it prefetches at addresses that go up from ahead by step.
-type tile func(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+// Up to so many tokens, what AMX saves does not pay for making bfloat16s of quantised weights.
+const fewTokens = 16
 
-func (k kernel) with(unpack func(strip, block unsafe.Pointer, stride int)) kernel {
+// A tile adds to sums the product of a panel and count times height records.
+type tile func(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
+
+// A lookahead brings weights into the cache while those before them are multiplied. It
+// fetches four streams, since one cannot keep memory busy.
+type lookahead struct {
+	at           uintptr
+	stride, step int // to the next stream, and along each
+}
+
+// lookAhead returns the lookahead that covers some weights in so many steps.
+func lookAhead(weights []byte, steps int) lookahead {
+	stride := len(weights) / 4
+	return lookahead{uintptr(unsafe.Pointer(&weights[0])), stride, ceilDiv(stride, steps)}
+}
+
+func (k kernel) with(unpack func(strip, block unsafe.Pointer, stride int, ahead *lookahead)) kernel {
 	k.unpack = unpack
 	return k
 }

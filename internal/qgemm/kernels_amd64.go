@@ -43,64 +43,64 @@ func packIntegersAVX2(record unsafe.Pointer, x *float32)
 func packHalvesAVX2(record unsafe.Pointer, x *float32)
 
 //go:noescape
-func tile1FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile1FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile2FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile2FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile3FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile3FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile4FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile4FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile5FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile5FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile6FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile6FloatsAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func floatsFromF32AVX2(strip, block unsafe.Pointer, stride int)
+func floatsFromF32AVX2(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func floatsFromF16AVX2(strip, block unsafe.Pointer, stride int)
+func floatsFromF16AVX2(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func floatsFromBF16AVX2(strip, block unsafe.Pointer, stride int)
+func floatsFromBF16AVX2(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func tile1IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile1IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile2IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile2IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile3IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile3IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile4IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile4IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile5IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile5IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile6IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile6IntegersAVX2(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ80AVX2(strip, block unsafe.Pointer, stride int)
+func integersFromQ80AVX2(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ40AVX2(strip, block unsafe.Pointer, stride int)
+func integersFromQ40AVX2(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ4KAVX2(strip, block unsafe.Pointer, stride int)
+func integersFromQ4KAVX2(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ5KAVX2(strip, block unsafe.Pointer, stride int)
+func integersFromQ5KAVX2(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ6KAVX2(strip, block unsafe.Pointer, stride int)
+func integersFromQ6KAVX2(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 func (k *Kernels) addAVX512() {
 	floats := kernel{depth: 128, record: 576, lanes: 16, strips: 2, pack: copyFloats, tiles: []tile{
@@ -142,100 +142,100 @@ func (k *Kernels) addAVX512() {
 }
 
 //go:noescape
-func tile1FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile1FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile2FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile2FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile3FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile3FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile4FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile4FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile5FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile5FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile6FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile6FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile7FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile7FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile8FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile8FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile9FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile9FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile10FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile10FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile11FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile11FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile12FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile12FloatsAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func floatsFromF32AVX512(strip, block unsafe.Pointer, stride int)
+func floatsFromF32AVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func floatsFromF16AVX512(strip, block unsafe.Pointer, stride int)
+func floatsFromF16AVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func floatsFromBF16AVX512(strip, block unsafe.Pointer, stride int)
+func floatsFromBF16AVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func tile1IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile1IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile2IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile2IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile3IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile3IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile4IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile4IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile5IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile5IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile6IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile6IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile7IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile7IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile8IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile8IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile9IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile9IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile10IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile10IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile11IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile11IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func tile12IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tile12IntegersAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ80AVX512(strip, block unsafe.Pointer, stride int)
+func integersFromQ80AVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ40AVX512(strip, block unsafe.Pointer, stride int)
+func integersFromQ40AVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ4KAVX512(strip, block unsafe.Pointer, stride int)
+func integersFromQ4KAVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ5KAVX512(strip, block unsafe.Pointer, stride int)
+func integersFromQ5KAVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func integersFromQ6KAVX512(strip, block unsafe.Pointer, stride int)
+func integersFromQ6KAVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 func (k *Kernels) addAMX() {
 	halves := kernel{depth: 256, record: 1088, lanes: 16, strips: 4, pack: packHalvesAVX2, tiles: slices.Repeat([]tile{tileHalvesAVX512}, 16)}
@@ -248,22 +248,22 @@ func (k *Kernels) addAMX() {
 }
 
 //go:noescape
-func tileHalvesAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead uintptr, step int)
+func tileHalvesAVX512(sums, panel, records unsafe.Pointer, height, count int, ahead *lookahead)
 
 //go:noescape
-func halvesFromBF16AVX512(strip, block unsafe.Pointer, stride int)
+func halvesFromBF16AVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func halvesFromQ80AVX512(strip, block unsafe.Pointer, stride int)
+func halvesFromQ80AVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func halvesFromQ40AVX512(strip, block unsafe.Pointer, stride int)
+func halvesFromQ40AVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func halvesFromQ4KAVX512(strip, block unsafe.Pointer, stride int)
+func halvesFromQ4KAVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func halvesFromQ5KAVX512(strip, block unsafe.Pointer, stride int)
+func halvesFromQ5KAVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)
 
 //go:noescape
-func halvesFromQ6KAVX512(strip, block unsafe.Pointer, stride int)
+func halvesFromQ6KAVX512(strip, block unsafe.Pointer, stride int, ahead *lookahead)

@@ -5,8 +5,9 @@
 // tokens keeps every lane busy. What they are unpacked to depends on the processor:
 //
 //   - Quantised weights become 13-bit integers, with one scale for 256, and meet tokens of 12 to 16 bits.
-//   - With AMX, they become bfloat16s instead. Those, and BF16 weights, meet each value as a high
-//     and a low bfloat16, which keep 16 of its bits.
+//   - With AMX and more than a few tokens, they become bfloat16s instead. Those, and BF16 weights,
+//     meet each value as a high and a low bfloat16, which keep 16 of its bits. (Without the tiles,
+//     that would take VDPBF16PS as many instructions as float32 takes.)
 //   - All else is float32.
 package qgemm
 
@@ -31,17 +32,23 @@ type Multiplier struct {
 	tokens  int
 	records []byte // by block of columns, and then by token
 	panel   []byte
-	edge    []byte // a strip's weights where the matrix ends, padded with zeros
-	last    [maxDepth]float32
+	ahead   lookahead
+
+	// Where a matrix or a token ends, it is copied to these and padded with zeros.
+	edge []byte
+	last [maxDepth]float32
 }
 
-// Load takes up to MaxTokens tokens, for matrices of the given format.
+// Load takes from 1 to MaxTokens tokens of one length, for matrices of the given format.
 func (m *Multiplier) Load(kernels *Kernels, f quant.Format, tokens [][]float32) {
 	k := &kernels[f]
+	if k.few != nil && len(tokens) <= fewTokens {
+		k = k.few
+	}
 	m.kernel, m.tokens = k, len(tokens)
 	reserve(&m.panel, k.strips*stripBytes)
+	reserve(&m.records, ceilDiv(len(tokens[0]), k.depth)*len(tokens)*k.record)
 	for t, x := range tokens {
-		reserve(&m.records, ceilDiv(len(x), k.depth)*len(tokens)*k.record)
 		for block := 0; len(x) > 0; block++ {
 			if len(x) < k.depth {
 				clear(m.last[copy(m.last[:], x):])
@@ -77,18 +84,16 @@ func (m *Multiplier) Multiply(sums *Sums, w quant.Matrix, next []byte) {
 		if row+rows < w.Rows {
 			upcoming = w.Data[(row+rows)*rowBytes:]
 		}
-		if len(upcoming) == 0 {
+		if len(upcoming) == 0 { // ask for what is cached already
 			upcoming = w.Data[row*rowBytes:]
 		}
-		ahead := uintptr(unsafe.Pointer(&upcoming[0]))
-		step := ceilDiv(min(len(upcoming), rows*rowBytes), blocks*tiles*rows*touchesPerRow)
+		m.ahead = lookAhead(upcoming[:min(len(upcoming), rows*rowBytes)], blocks*(1+tiles)*k.strips*stepsPerStrip)
 		for block := range blocks {
 			m.unpack(w, row, block*k.depth)
 			for _, run := range runs {
 				if run.count > 0 {
 					k.tiles[run.height-1](unsafe.Pointer(&sums[run.first][row]), unsafe.Pointer(&m.panel[0]),
-						m.record(block, run.first), run.height, run.count, ahead, step)
-					ahead += uintptr(run.count * rows * touchesPerRow * step)
+						m.record(block, run.first), run.height, run.count, &m.ahead)
 				}
 			}
 		}
@@ -110,7 +115,7 @@ func (m *Multiplier) unpack(w quant.Matrix, row, column int) {
 			}
 			block = m.edge
 		}
-		k.unpack(unsafe.Pointer(&m.panel[s*stripBytes]), unsafe.Pointer(&block[0]), stride)
+		k.unpack(unsafe.Pointer(&m.panel[s*stripBytes]), unsafe.Pointer(&block[0]), stride, &m.ahead)
 	}
 }
 

@@ -119,7 +119,7 @@ func (t trial) eachShape(test func(w quant.Matrix)) {
 
 func TestEveryShape(t *testing.T) {
 	eachTrial(t, func(t trial) {
-		t.eachShape(func(w quant.Matrix) { t.check(w, normalTokens(t.Rand, 1+100/w.Rows%MaxTokens, w.Columns)) })
+		t.eachShape(func(w quant.Matrix) { t.check(w, normalTokens(t.Rand, fewTokens+100/w.Rows/4, w.Columns)) })
 	})
 }
 

@@ -1,4 +1,4 @@
-// Gen writes package simd's assembly, and the Go that declares and installs it.
+// Gen writes the assembly of packages simd, qdot and qgemm, and the Go that declares and installs it.
 //
 // Every elementwise loop is described in the kernel compiler's IR: a simple one
 // by an instruction or two, a float32 function by compiling its Go source. One

@@ -116,6 +116,7 @@ func parseSignature(signature string) *gotypes.Signature {
 	source := `package simd; import "unsafe"
 		type Source struct { Data unsafe.Pointer; Mask int }
 		type Matrix struct { Data unsafe.Pointer; Row, Column, Next int }
+		type lookahead struct{}
 		func f` + signature
 	files := token.NewFileSet()
 	file := must(parser.ParseFile(files, "", source, 0))

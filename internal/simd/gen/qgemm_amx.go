@@ -12,10 +12,10 @@ import (
 
 // Of the eight tile registers, the first amxStrips hold sums.
 const (
-	amxStrips          = 4
-	amxHigh, amxLow    = 4, 5 // the halves of the tokens
-	amxWeights         = 6    // and 7
-	amxRows, amxColumn = 16, 64
+	amxStrips            = 4
+	amxHigh, amxLow      = 4, 5 // the halves of the tokens
+	amxWeights           = 6    // and 7
+	amxRows, amxRowBytes = 16, 64
 )
 
 // amxTiles is panelTiles for bfloat16s. It configures the tiles and releases them, since
@@ -25,7 +25,8 @@ const (
 func (a *assembler) amxTiles() {
 	sums, weights, x := reg.RAX, reg.RBX, reg.RCX
 	sumsPitch, weightsPitch, xPitch := reg.RDX, reg.RSI, reg.RDI
-	ahead, step, count, steps, height := reg.R8, reg.R9, reg.R10, reg.R11, reg.R12
+	count, steps, height := reg.R8, reg.R9, reg.R10
+	ahead := a.lookahead(reg.R11, reg.R12, reg.R13, reg.R15)
 
 	load := func(name string, r reg.Register) { a.MOVQ(must(a.Param(name).Resolve()).Addr, r) }
 	load("height", height)
@@ -33,33 +34,34 @@ func (a *assembler) amxTiles() {
 	load("sums", sums)
 	load("panel", weights)
 	load("records", x)
-	load("ahead", ahead)
-	load("step", step)
 	load("count", count)
 	a.MOVQ(operand.U32(sumsStride), sumsPitch)
-	a.MOVQ(operand.U32(amxColumn), weightsPitch)
+	a.MOVQ(operand.U32(amxRowBytes), weightsPitch)
 	a.MOVQ(operand.U32(splitRecord), xPitch)
 	a.repeat("tiles", count, func() {
 		for s := range amxStrips {
-			a.moveTile(tileLoad, s, sums, sumsPitch, s*amxColumn)
+			a.moveTile(tileLoad, s, sums, sumsPitch, s*amxRowBytes)
 		}
 		a.MOVQ(operand.U32(stripVectors/amxRows), steps)
 		a.repeat("depth", steps, func() {
 			a.moveTile(tileStream, amxHigh, x, xPitch, 0)
 			a.moveTile(tileStream, amxLow, x, xPitch, 2*blockValues)
-			for s := range amxStrips {
-				a.moveTile(tileLoad, amxWeights+s%2, weights, weightsPitch, s*stripBytes)
-				a.multiplyTiles(s, amxHigh, amxWeights+s%2)
-				a.multiplyTiles(s, amxLow, amxWeights+s%2)
-				a.prefetch(ahead, step, touchesPerRow*a.lanes()*amxRows/stripVectors)
+			for s := 0; s < amxStrips; s += 2 {
+				for i := range 2 {
+					a.moveTile(tileLoad, amxWeights+i, weights, weightsPitch, (s+i)*stripBytes)
+				}
+				for i := range 4 { // no product follows one that adds to the same sums
+					a.multiplyTiles(s+i%2, amxHigh+i/2, amxWeights+i%2)
+					ahead.advance()
+				}
 			}
-			a.ADDQ(operand.U32(amxRows*amxColumn), weights)
-			a.ADDQ(operand.U8(amxColumn), x)
+			a.ADDQ(operand.U32(amxRows*amxRowBytes), weights)
+			a.ADDQ(operand.U8(amxRowBytes), x)
 		})
 		for s := range amxStrips {
-			a.moveTile(tileStore, s, sums, sumsPitch, s*amxColumn)
+			a.moveTile(tileStore, s, sums, sumsPitch, s*amxRowBytes)
 		}
-		a.SUBQ(operand.U32(stripVectors*amxColumn), weights)
+		a.SUBQ(operand.U32(stripVectors*amxRowBytes), weights)
 		a.SUBQ(operand.U32(2*blockValues), x)
 		a.IMUL3Q(operand.U32(sumsStride), height, steps)
 		a.ADDQ(steps, sums)
@@ -67,6 +69,7 @@ func (a *assembler) amxTiles() {
 		a.ADDQ(steps, x)
 	})
 	a.encoded("tilerelease", vex(noPrefix, 0, 0x49, 0xc0))
+	ahead.save()
 	a.RET()
 }
 
@@ -75,7 +78,7 @@ func (a *assembler) amxTiles() {
 func (a *assembler) configureTiles(height, scratch reg.GPPhysical) {
 	const (
 		palette       = 1
-		widths        = amxColumn * 0x0001_0001_0001_0001
+		widths        = amxRowBytes * 0x0001_0001_0001_0001
 		tokenTiles    = 0x00_00_01_01_01_01_01_01
 		weightHeights = amxRows * 0x01_01_00_00_00_00_00_00
 		heightsAt     = 48

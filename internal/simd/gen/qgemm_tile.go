@@ -11,15 +11,15 @@ const panelStrips = 2
 // panelTiles multiplies a panel by count tiles of tokens. A lane holds a row's sum for
 // one token, and a step adds one float's product to it, or those of two int16s.
 func (a *assembler) panelTiles(height int, integers bool) {
-	const unroll = 2
+	const unroll = stripVectors / (panelStrips * stepsPerStrip)
 	sums, panel, records := a.param("sums"), a.param("panel"), a.param("records")
-	ahead, step := a.param("ahead"), a.param("step")
+	ahead := a.lookahead(a.GP64(), a.GP64(), a.GP64(), a.GP64())
 	a.repeat("tiles", a.param("count"), func() {
 		tile := a.zeros(height, panelStrips)
 		weights, x, steps := a.plus(panel, 0), a.plus(records, 0), a.GP64()
 		a.MOVQ(operand.U32(stripVectors/unroll), steps)
 		a.repeat("depth", steps, func() {
-			a.prefetch(ahead, step, touchesPerRow*panelStrips*a.lanes()*unroll/stripVectors)
+			ahead.advance()
 			for k := range unroll {
 				a.outerStep(tile, at(weights, k*a.bytes), at(x, 4*k), integers)
 			}
@@ -41,6 +41,7 @@ func (a *assembler) panelTiles(height int, integers bool) {
 		a.ADDQ(operand.U32(height*sumsStride), sums)
 		a.ADDQ(operand.U32(height*plainRecord), records)
 	})
+	ahead.save()
 	a.leave()
 }
 
@@ -61,13 +62,5 @@ func (a *assembler) outerStep(tile [][]reg.Register, weights, x operand.Mem, int
 				a.VPADDD(a.compute("VPMADDWD", value, w[s]), sum, sum)
 			}
 		}
-	}
-}
-
-// prefetch asks for a little of the next panel. Spread among the arithmetic, the requests never fill their queue.
-func (a *assembler) prefetch(ahead, step reg.Register, touches int) {
-	for range touches {
-		a.PREFETCHT1(at(ahead, 0))
-		a.ADDQ(step, ahead)
 	}
 }

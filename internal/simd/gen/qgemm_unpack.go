@@ -5,8 +5,6 @@ import (
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/anywarp/anywarp/internal/compiler/ir"
 )
 
 // An unpacker writes a function that turns a block of some rows into a strip. It transposes the
@@ -16,23 +14,22 @@ type unpacker struct {
 	strip           reg.Register
 	fours           []reg.Register // every fourth row
 	stride, stride3 reg.Register
-	masks           map[uint32]reg.Register
+	ahead           lookahead
+	puts            int // so far
+	held            map[operand.Mem]reg.Register
 }
 
 func (a *assembler) unpacker() *unpacker {
-	u := &unpacker{a, a.param("strip"), []reg.Register{a.param("block")}, a.param("stride"), a.GP64(), map[uint32]reg.Register{}}
+	u := &unpacker{
+		assembler: a, strip: a.param("strip"), fours: []reg.Register{a.param("block")}, stride: a.param("stride"), stride3: a.GP64(),
+		ahead: a.lookahead(a.GP64(), a.GP64(), a.GP64(), a.GP64()), held: map[operand.Mem]reg.Register{},
+	}
 	a.LEAQ(operand.Mem{Base: u.stride, Index: u.stride, Scale: 2}, u.stride3)
 	for i := 1; i < a.lanes()/4; i++ {
 		u.fours = append(u.fours, a.GP64())
 		a.LEAQ(operand.Mem{Base: u.fours[i-1], Index: u.stride, Scale: 4}, u.fours[i])
 	}
 	return u
-}
-
-func (u *unpacker) row(i, offset int) operand.Mem {
-	m := [4]operand.Mem{1: {Index: u.stride, Scale: 1}, 2: {Index: u.stride, Scale: 2}, 3: {Index: u.stride3, Scale: 1}}[i%4]
-	m.Base, m.Disp = u.fours[i/4], offset
-	return m
 }
 
 // words returns the 32-bit words in some bytes, a multiple of 16, of every row. It reads a row's
@@ -42,7 +39,7 @@ func (u *unpacker) words(offset, bytes int) (words []reg.Register) {
 	squares := make([][4]reg.Register, bytes/16)
 	for i := range u.lanes() {
 		for s := range squares {
-			if v, from := &squares[s][i%4], u.row(i, offset+16*s); i < 4 {
+			if v, from := &squares[s][i%4], strided(u.fours[i/4], u.stride, u.stride3, i%4).Offset(offset+16*s); i < 4 {
 				*v = u.load(u.vector(), from, 16)
 			} else {
 				*v = u.compute(insert, operand.U8(i/4), from, *v)
@@ -65,16 +62,27 @@ func (u *unpacker) eachWord(words int, visit func(i int, word reg.Register)) {
 }
 
 // put stores one of the strip's vectors.
-func (u *unpacker) put(i int, v reg.Register) { u.store(at(u.strip, i*u.bytes), v, u.bytes) }
+func (u *unpacker) put(i int, v reg.Register) {
+	u.store(at(u.strip, i*u.bytes), v, u.bytes)
+	if u.puts++; u.puts%(stripVectors/stepsPerStrip) == 0 {
+		u.ahead.advance()
+	}
+}
 
 func (u *unpacker) transposeWords() { u.eachWord(stripVectors, u.put) }
 
-// mask returns a constant that stays in a register.
-func (u *unpacker) mask(bits uint32) reg.Register {
-	if u.masks[bits] == nil {
-		u.masks[bits] = u.constant(ir.I32, uint64(bits))
+// hold returns a repeating constant, which stays in a register until its last use.
+func (u *unpacker) hold(low, high uint64) reg.Register {
+	from := u.constants.find(low, high)
+	if u.held[from] == nil {
+		u.held[from] = u.compute(map[isa]string{avx2: "VBROADCASTF128", avx512: "VBROADCASTF32X4"}[u.isa], from)
 	}
-	return u.masks[bits]
+	return u.held[from]
+}
+
+func (u *unpacker) mask(bits uint32) reg.Register {
+	twice := uint64(bits)<<32 | uint64(bits)
+	return u.hold(twice, twice)
 }
 
 func (u *unpacker) shift(word reg.Register, left int) reg.Register {
@@ -101,15 +109,15 @@ func (u *unpacker) centre(word reg.Register) reg.Register {
 
 // shuffle rearranges the bytes of each word. A negative source gives zero.
 func (u *unpacker) shuffle(word reg.Register, sources ...int) reg.Register {
-	pattern := make([]uint64, u.bytes/8)
-	for i := range u.bytes {
+	var pattern [2]uint64
+	for i := range 16 {
 		source := 0x80
 		if sources[i%4] >= 0 {
-			source = i%16&^3 + sources[i%4]
+			source = i&^3 + sources[i%4]
 		}
 		pattern[i/8] |= uint64(source) << (i % 8 * 8)
 	}
-	return u.compute("VPSHUFB", u.constants.find(pattern...), word)
+	return u.compute("VPSHUFB", u.hold(pattern[0], pattern[1]), word)
 }
 
 // byteUnit is what a 1 comes to in the result of signedByte.
@@ -132,76 +140,4 @@ func (u *unpacker) half(word reg.Register, i int) reg.Register {
 // scale is half times a factor. It turns a NaN, whose payload rounding could carry away, into an infinity.
 func (u *unpacker) scale(word reg.Register, i int, factor float32) reg.Register {
 	return u.compute("VMULPS", u.float(factor), u.compute("VMINPS", u.float(float32(math.Inf(1))), u.half(word, i)))
-}
-
-// step and minimum are where a group's two numbers wait for its weights.
-func (u *unpacker) step(group int) operand.Mem    { return at(u.strip, stripSteps+group*u.bytes) }
-func (u *unpacker) minimum(group int) operand.Mem { return at(u.strip, stripMinima+group*u.bytes) }
-
-// toIntegers gives each row one scale for the whole block, under which its weights are int16s of
-// 13 bits. A lane holds columns 0 and 2 of four, and the next vector's 1 and 3.
-func (f blockFormat) toIntegers(u *unpacker) {
-	largest := u.float(leastNormal * largestWeight)
-	f.scales(u, func(group int, step, minimum reg.Register) {
-		reach := u.compute("VMULPS", u.float(128), step)
-		u.store(u.step(group), reach, u.bytes)
-		if f.minima {
-			u.store(u.minimum(group), minimum, u.bytes)
-			largest, reach = u.larger(largest, u.magnitude(minimum)), u.compute("VSUBPS", minimum, reach)
-		}
-		largest = u.larger(largest, u.magnitude(reach))
-	})
-	scale := u.compute("VMULPS", u.float(1./largestWeight), largest)
-	u.store(at(u.strip, stripScale), scale, u.bytes)
-	inverse := u.compute("VDIVPS", scale, u.float(1))
-	f.eachScale(u, func(m operand.Mem) {
-		u.store(m, u.shuffle(u.compute("VCVTPS2DQ", u.compute("VMULPS", m, inverse)), 0, 1, 0, 1), u.bytes)
-	})
-	f.quants(u, func(column int, quants reg.Register) {
-		even, odd := u.compute("VPSLLW", operand.U8(8), quants), u.compute("VANDPS", u.mask(0xff00ff00), quants)
-		for i, pair := range []reg.Register{even, odd} {
-			pair = u.compute("VPMULHRSW", u.step(column/f.group), pair)
-			if f.minima {
-				pair = u.compute("VPSUBW", u.minimum(column/f.group), pair)
-			}
-			u.put(column/2+i, pair)
-		}
-	})
-}
-
-// toBFloat16s rounds the weights to the nearest bfloat16s, with two adjacent columns in a lane.
-func (f blockFormat) toBFloat16s(u *unpacker) {
-	f.scales(u, func(group int, step, minimum reg.Register) {
-		u.store(u.step(group), u.compute("VMULPS", u.float(1./byteUnit), step), u.bytes)
-		if f.minima {
-			u.store(u.minimum(group), minimum, u.bytes)
-		}
-	})
-	f.quants(u, func(column int, quants reg.Register) {
-		step := u.load(u.vector(), u.step(column/f.group), u.bytes)
-		rounded := func(i int) reg.Register {
-			weight := u.signedByte(quants, i)
-			if f.minima {
-				u.VFMSUB213PS(u.minimum(column/f.group), step, weight)
-			} else {
-				u.VMULPS(step, weight, weight)
-			}
-			return u.compute("VPADDD", u.mask(0x8000), weight)
-		}
-		for i := range 2 {
-			const lowFromFirst = operand.U8(0xe4) // mask ? first : second
-			pair := u.shift(rounded(2*i), -16)
-			u.VPTERNLOGD(lowFromFirst, u.mask(0xffff), rounded(2*i+1), pair)
-			u.put(column/2+i, pair)
-		}
-	})
-}
-
-func (f blockFormat) eachScale(u *unpacker, visit func(operand.Mem)) {
-	for group := range blockValues / f.group {
-		visit(u.step(group))
-		if f.minima {
-			visit(u.minimum(group))
-		}
-	}
 }
