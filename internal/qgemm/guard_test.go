@@ -18,7 +18,7 @@ func TestNothingIsReadPastAMatrix(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer unix.Munmap(memory)
+	defer func() { _ = unix.Munmap(memory) }()
 	if err := unix.Mprotect(memory[size:], unix.PROT_NONE); err != nil {
 		t.Fatal(err)
 	}
