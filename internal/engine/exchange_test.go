@@ -8,7 +8,7 @@ import (
 // newRemoteRig is a device whose memory has to be copied.
 func newRemoteRig(t *testing.T) *rig {
 	r := &rig{TB: t}
-	r.fake, _ = newFake(mib)
+	r.fake, _ = newFake(64 * mib)
 	r.info.Native = false
 	r.d = NewDevice(r.fake, "fake:gpu:0")
 	r.q = r.queue()
@@ -66,7 +66,7 @@ func TestExchangesShareGrowingMemory(t *testing.T) {
 }
 
 func TestExchangesCarryFaults(t *testing.T) {
-	for _, r := range []*rig{newRig(t, mib), newRemoteRig(t)} {
+	for _, r := range []*rig{newRig(t, 64*mib), newRemoteRig(t)} {
 		c, broken := new(Courier), errors.New("broken")
 		first, second, sound := r.alloc(r.q, 1), r.alloc(r.q, 1), r.alloc(r.q, 1)
 		r.double(c, first, r.value(r.q, 1), func() error { return broken })
@@ -89,7 +89,7 @@ func TestLostDeviceEndsTheWaitForAnExchange(t *testing.T) {
 }
 
 func TestShieldedBufferPassesOnNoFault(t *testing.T) {
-	r, broken := newRig(t, mib), errors.New("broken")
+	r, broken := newRig(t, 64*mib), errors.New("broken")
 	tally, out := r.value(r.q, 0), r.alloc(r.q, 1)
 	tally.Shield()
 	r.increment(r.q, tally, tally, broken)
