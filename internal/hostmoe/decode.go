@@ -3,12 +3,8 @@ package hostmoe
 import (
 	"slices"
 
-	"github.com/anywarp/anywarp/internal/dtype"
-	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/qdot"
 	"github.com/anywarp/anywarp/internal/quant"
-	"github.com/anywarp/anywarp/internal/simd"
-	"unsafe"
 )
 
 const (
@@ -46,6 +42,7 @@ type call struct {
 
 var theDecoder decoder
 
+// decode is right for any batch, and the faster way for a small one.
 func (l *Layer) decode(b batch) error {
 	d := &theDecoder
 	defer d.release()
@@ -79,6 +76,7 @@ func (d *decoder) release() {
 	clear(d.calls)
 }
 
+// groupSlots makes a call of each expert that is named, so that its weights are read once.
 func (d *decoder) groupSlots() {
 	clear(d.calls)
 	d.byID, d.calls = d.byID[:0], d.calls[:0]
@@ -99,35 +97,40 @@ func (d *decoder) groupSlots() {
 }
 
 func (d *decoder) work(worker int) {
-	if d.round() && d.multiply(d.pool.NodeOf(worker)) {
+	d.round()
+	if d.multiply(d.pool.NodeOf(worker)) {
 		d.sum()
 	}
 }
 
-// round fills in inputs. Like multiply, it returns when all workers have done
-// so, or with false when one has failed.
-func (d *decoder) round() bool {
-	spans := d.inputs.cells
-	for task := range d.rounding.tasks(len(spans)) {
+// round does a share of filling in inputs.
+func (d *decoder) round() {
+	for task := range d.rounding.tasks(len(d.inputs.cells)) {
 		token, i := task/d.inputs.width, task%d.inputs.width
-		spans[task].Set(d.x[token*d.hidden:][:d.hidden], i)
+		d.inputs.cells[task].Set(d.x[token*d.hidden:][:d.hidden], i)
 		d.rounded.Add(1)
 	}
-	return d.pool.Await(&d.rounded.Int64, int64(len(spans)))
 }
 
-// multiply fills in outputs. It claims each tile one ahead, to fetch its weights.
+// multiply returns when outputs are complete, or with false when a worker has
+// failed. It claims each tile one ahead, to fetch its weights.
 func (d *decoder) multiply(node int) bool {
-	var rowsUp, rowsDown int // done, and not yet announced
 	claims := cursor{schedule: &d.tiles, home: node}
-	for t := claims.next(); t.call != nil; {
+	t := claims.next()
+	t.fetch() // while x is being rounded
+	if !d.pool.Await(&d.rounded.Int64, int64(len(d.inputs.cells))) {
+		return false
+	}
+	var rowsUp, rowsDown int // done, and not yet announced
+	for t.call != nil {
 		next := claims.next()
 		if t.part == downPart && !d.pool.Await(&t.call.activated.Int64, 1) {
 			return false
 		}
-		for _, slot := range t.call.slots {
+		ahead := len(next.Data) / len(t.call.slots) // memory stays busy through all of them
+		for i, slot := range t.call.slots {
 			out, x := d.operands(t.part, slot)
-			d.dots.Multiply(out[t.first:], t.Matrix, x, next.Data)
+			d.dots.Multiply(out[t.first:], t.Matrix, x, next.Data[i*ahead:][:ahead])
 		}
 		if t.part == downPart {
 			rowsDown += t.Rows
@@ -156,17 +159,9 @@ func (d *decoder) operands(p part, slot int) (out []float32, x []qdot.Span) {
 
 // activate sets a call's middles to silu(gate) * up.
 func (d *decoder) activate(c *call) {
-	exp := d.set.Kernel(formula.Exp, dtype.Float32)
 	for _, slot := range c.slots {
-		gate, up, middle := d.gates.row(slot), d.ups.row(slot), d.middles.row(slot)
-		for i, g := range gate {
-			gate[i], up[i] = -g, g*up[i]
-		}
-		exponents := simd.Packed(unsafe.Pointer(&gate[0]))
-		exp(exponents.Data, exponents, exponents, exponents, len(gate))
-		for i, e := range gate {
-			up[i] /= 1 + e
-		}
+		up, middle := d.ups.row(slot), d.middles.row(slot)
+		d.swiGLU(up, d.gates.row(slot), up)
 		for i := range middle {
 			middle[i].Set(up, i)
 		}
@@ -176,7 +171,7 @@ func (d *decoder) activate(c *call) {
 
 // sum fills in y, adding each token's outputs in the order of its ids.
 func (d *decoder) sum() {
-	pieces := (d.hidden + sumColumns - 1) / sumColumns
+	pieces := ceilDiv(d.hidden, sumColumns)
 	for task := range d.summing.tasks(d.tokens * pieces) {
 		token, first := task/pieces, task%pieces*sumColumns
 		y := d.y[token*d.hidden:][first:min(first+sumColumns, d.hidden)]

@@ -21,6 +21,8 @@ type Layer struct {
 	dots  qdot.Kernels
 	gemms *qgemm.Kernels // from the first prefill, as they may have to claim tiles
 	pool  *cores.Pool
+	// The workers of the NUMA nodes before each one, and lastly of them all.
+	workersBefore []int
 }
 
 // running is held while any Layer runs. One keeps every core busy, and so all
@@ -38,18 +40,26 @@ func New(experts []quant.Expert) (*Layer, error) {
 }
 
 func newLayer(experts []quant.Expert, set *simd.Set) *Layer {
+	pool := cores.Shared()
+	workersBefore := make([]int, pool.Nodes()+1)
+	for worker := range pool.Workers() {
+		for node := pool.NodeOf(worker); node < pool.Nodes(); node++ {
+			workersBefore[node+1]++
+		}
+	}
 	return &Layer{
-		experts:      experts,
-		hidden:       experts[0].Gate.Columns,
-		intermediate: experts[0].Gate.Rows,
-		set:          set,
-		dots:         qdot.For(set.Name),
-		pool:         cores.Shared(),
+		experts:       experts,
+		hidden:        experts[0].Gate.Columns,
+		intermediate:  experts[0].Gate.Rows,
+		set:           set,
+		dots:          qdot.For(set.Name),
+		pool:          pool,
+		workersBefore: workersBefore,
 	}
 }
 
-// Place brings the weights of the given experts into memory, each row on the
-// NUMA node that will read it.
+// Place moves each row of the given experts to the NUMA node that will read it.
+// With one node, weights come into memory as they are first used.
 func (l *Layer) Place(experts []int) {
 	for node := range l.pool.Nodes() {
 		for _, id := range experts {
@@ -67,18 +77,9 @@ const rowGrain = 32
 // share returns the rows that a node owns of any matrix with so many. Dividing
 // every matrix, not the list of experts, keeps all nodes busy whatever the routing.
 func (l *Layer) share(rows, node int) (first, end int) {
-	var before, within int
-	for worker := range l.pool.Workers() {
-		if n := l.pool.NodeOf(worker); n < node {
-			before++
-		} else if n == node {
-			within++
-		}
-	}
-	cut := func(workers int) int {
-		return min(rows, ceilDiv(rows, rowGrain)*workers/l.pool.Workers()*rowGrain)
-	}
-	return cut(before), cut(before + within)
+	grains, workers := ceilDiv(rows, rowGrain), l.workersBefore[len(l.workersBefore)-1]
+	cut := func(node int) int { return min(rows, grains*l.workersBefore[node]/workers*rowGrain) }
+	return cut(node), cut(node + 1)
 }
 
 // Run sets each token's row of y to the weighted sum of what its experts make

@@ -22,9 +22,6 @@ type group struct {
 	middle int // the row of its first slot among the wave's middles
 }
 
-// A task is some rows of a group's matrices.
-type task struct{ group, first, end int }
-
 // A plan divides a batch into waves of groups, and a wave into tasks.
 type plan struct {
 	byExpert        [][]int
@@ -44,8 +41,8 @@ func (p *plan) waves(l *Layer, ids []int32) iter.Seq[int] {
 				slots += len(rest[n].slots)
 			}
 			p.wave, rest = rest[:n], rest[n:]
-			p.rising.reset(l, n, l.intermediate, risingTasks)
-			p.falling.reset(l, n, l.hidden, fallingTasks)
+			p.rising.reset(l, n, l.intermediate, l.taskHeight(n, l.intermediate, risingTasks))
+			p.falling.reset(l, n, l.hidden, l.taskHeight(n, l.hidden, fallingTasks))
 			if !yield(slots) || len(rest) == 0 {
 				return
 			}
@@ -76,41 +73,9 @@ func (p *plan) group(experts int, ids []int32) (total int) {
 	return total
 }
 
-// A phase deals out some matrix of every group, each node's rows apart.
-type phase []portion
-
-// A portion is one node's part of a phase, in order of group.
-type portion struct {
-	first, end, height int
-	perGroup, length   int
-	taken              counter
-}
-
-func (ph *phase) reset(l *Layer, groups, rows, tasksPerWorker int) {
+// taskHeight returns the rows in a task, if groups of so many are to make some tasks for each worker.
+func (l *Layer) taskHeight(groups, rows, tasksPerWorker int) int {
 	const panel = 64 // the most rows that qgemm takes at once
-	*ph = (*ph)[:0]
 	pieces := ceilDiv(tasksPerWorker*l.pool.Workers(), max(groups, 1))
-	height := ceilDiv(rows, pieces*panel) * panel
-	for node := range l.pool.Nodes() {
-		first, end := l.share(rows, node)
-		perGroup := ceilDiv(end-first, height)
-		*ph = append(*ph, portion{first: first, end: end, height: height, perGroup: perGroup, length: groups * perGroup})
-	}
+	return ceilDiv(rows, pieces*panel) * panel
 }
-
-// tasks yields those that no other worker takes first: the given node's, and then the rest.
-func (ph phase) tasks(node int) iter.Seq[task] {
-	return func(yield func(task) bool) {
-		for i := range ph {
-			p := &ph[(node+i)%len(ph)]
-			for n := range p.taken.tasks(p.length) {
-				first := p.first + n%p.perGroup*p.height
-				if !yield(task{n / p.perGroup, first, min(first+p.height, p.end)}) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }
