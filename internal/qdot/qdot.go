@@ -37,23 +37,20 @@ func (k Kernels) Multiply(out []float32, m quant.Matrix, x []Span, next []byte) 
 
 func address[T any](s []T) unsafe.Pointer { return unsafe.Pointer(&s[0]) }
 
-// multiply is Multiply in Go, which gains nothing from rounding x.
+// multiply is Multiply in Go, for other processors and for rows shorter than a span.
 func multiply(out []float32, m quant.Matrix, x []Span) {
 	var weights [spanValues]float32
 	n := min(m.Columns, spanValues)
 	for r := range m.Rows {
 		row := m.Slice(r, r+1).Data
-		var a, b, c, d float32
+		var sum float64
 		for i := range x {
 			m.Format.Dequantise(weights[:n], row[m.Format.Bytes(start(i, m.Columns)):][:m.Format.Bytes(n)])
-			values := &x[i].values
-			for j := 0; j < n && j < spanValues-3; j += 4 {
-				a += weights[j] * values[j]
-				b += weights[j+1] * values[j+1]
-				c += weights[j+2] * values[j+2]
-				d += weights[j+3] * values[j+3]
+			for j := 0; j < n; j += 8 { // past a short row, both hold zeros
+				w, v := (*[8]float32)(weights[j:]), (*[8]float32)(x[i].values[j:])
+				sum += float64(w[0]*v[0] + w[1]*v[1] + w[2]*v[2] + w[3]*v[3] + (w[4]*v[4] + w[5]*v[5] + w[6]*v[6] + w[7]*v[7]))
 			}
 		}
-		out[r] = a + b + (c + d)
+		out[r] = float32(sum)
 	}
 }

@@ -66,8 +66,8 @@ func (d *dotter) kernel() {
 		last := d.plus(rowEnd, -size)
 		packed, isPacked := packings[d.format]
 		totals := []reg.Register{d.cleared(), d.cleared()}
-		if !isPacked { // floats have nothing else to do while a sum is under way
-			totals = append(totals, d.cleared(), d.cleared())
+		for !isPacked && len(totals) < 8 { // short chains of additions are faster, and closer to exact
+			totals = append(totals, d.cleared())
 		}
 		d.repeat("span", d.param("spans"), func() {
 			d.prefetch(next, stride, size)
@@ -124,10 +124,10 @@ func (d *dotter) floatSpan(totals []reg.Register) {
 
 // addUp returns a vector that starts with the sum of all lanes of totals.
 func (d *dotter) addUp(totals []reg.Register) reg.Register {
-	sum := totals[0]
-	for _, total := range totals[1:] {
-		sum = d.compute("VADDPS", total, sum)
+	for len(totals) > 1 {
+		totals = append(totals[2:], d.compute("VADDPS", totals[0], totals[1]))
 	}
+	sum := totals[0]
 	for bytes := d.bytes; bytes > 4; bytes /= 2 {
 		sum = d.computeLow(bytes/2, "VADDPS", low(d.upperHalf(sum, bytes), bytes/2), low(sum, bytes/2))
 	}
