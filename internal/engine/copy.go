@@ -56,6 +56,7 @@ func (q *Queue) writeAndLetGo(dst access, src []byte) error {
 		return q.write(&outcome{held: kept}, dst, kept.bytes)
 	}
 	defer runtime.KeepAlive(src)
+	q.sleepThroughHostWork()
 	o := new(outcome)
 	if err := q.write(o, dst, src); err != nil {
 		return err
@@ -74,6 +75,7 @@ func (q *Queue) Read(dst []byte, src *Buffer, offset int) error {
 
 func (q *Queue) readAndWait(dst []byte, src *Buffer, offset int) error {
 	defer runtime.KeepAlive(dst)
+	q.sleepThroughHostWork()
 	o := &outcome{kind: observing}
 	if err := q.read(o, dst, src, offset); err != nil {
 		return err

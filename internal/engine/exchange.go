@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"os"
 	"sync"
 	"time"
 
@@ -110,14 +109,14 @@ func (x Exchange) stage(s *stream, spans []backend.Span, staging []byte) (backen
 	return report, nil
 }
 
-// sleepThroughHostWork comes before a wait on a stream that follows an exchange. Drivers
-// wait by spinning, which would take a core from that work, and hold up all the others.
-func (s *stream) sleepThroughHostWork(number uint64) {
+// sleepThroughHostWork comes before a wait, or a copy that a driver may wait in, on a stream that follows
+// an exchange. Drivers wait by spinning, which would take a core from that work, and hold up all the others.
+func (s *stream) sleepThroughHostWork() {
 	done := s.hostWork.Load()
-	if done == nil || spinDbg {
+	if done == nil {
 		return
 	}
-	for !s.reached(number) && s.failure() == nil {
+	for last := s.submitted.Load(); !s.reached(last) && s.failure() == nil; {
 		select {
 		case <-*done:
 			s.hostWork.CompareAndSwap(done, nil)
@@ -128,7 +127,11 @@ func (s *stream) sleepThroughHostWork(number uint64) {
 	}
 }
 
-var spinDbg = os.Getenv("DBG_SPIN") != ""
+func (q *Queue) sleepThroughHostWork() {
+	if q.Err() == nil {
+		q.stream.sleepThroughHostWork()
+	}
+}
 
 // Close returns at once, and releases the courier's queue and memory when its work is complete.
 func (c *Courier) Close() {

@@ -132,7 +132,9 @@ func afterwards(uses []use, f func()) {
 
 // wait blocks until a submitted number is complete.
 func (s *stream) wait(number uint64) error {
-	s.sleepThroughHostWork(number)
+	if !s.reached(number) {
+		s.sleepThroughHostWork()
+	}
 	s.waiters.RLock()
 	defer s.waiters.RUnlock()
 	if !s.reached(number) && s.failure() == nil {
