@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"path"
-	"slices"
-	"strings"
+
+	"github.com/anywarp/anywarp/internal/cgroup"
 )
 
 // quota returns how many whole CPUs the process's control group and its
@@ -16,22 +15,12 @@ import (
 // of the period.
 func quota(root fs.FS) int {
 	cpus := math.MaxInt
-	for line := range strings.Lines(readText(root, "proc/self/cgroup")) {
-		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
-		controllers, group, _ := strings.Cut(line, ":")
-		mount := "sys/fs/cgroup"
-		if slices.Contains(strings.Split(controllers, ","), "cpu") {
-			mount += "/cpu"
-		} else if controllers != "" {
-			continue
-		}
-		for dir := path.Join(mount, path.Clean("/"+group)); len(dir) >= len(mount); dir = path.Dir(dir) {
-			limit := cmp.Or(readText(root, dir+"/cpu.max"),
-				readText(root, dir+"/cpu.cfs_quota_us")+" "+readText(root, dir+"/cpu.cfs_period_us"))
-			var budget, period int
-			if _, err := fmt.Sscan(limit, &budget, &period); err == nil && budget > 0 && period > 0 {
-				cpus = min(cpus, max(budget/period, 1))
-			}
+	for _, dir := range cgroup.Folders(root, "cpu") {
+		limit := cmp.Or(readText(root, dir+"/cpu.max"),
+			readText(root, dir+"/cpu.cfs_quota_us")+" "+readText(root, dir+"/cpu.cfs_period_us"))
+		var budget, period int
+		if _, err := fmt.Sscan(limit, &budget, &period); err == nil && budget > 0 && period > 0 {
+			cpus = min(cpus, max(budget/period, 1))
 		}
 	}
 	return cpus

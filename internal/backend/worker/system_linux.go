@@ -5,11 +5,12 @@ import (
 	"math"
 	"os"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/anywarp/anywarp/internal/cgroup"
 )
 
 // adviseHugePages saves most of the page faults and TLB misses of a large
@@ -25,24 +26,11 @@ func systemMemory() int64 {
 }
 
 // cgroupLimit returns the tightest memory limit on this process's control
-// group and its ancestors, in either version of the hierarchy. A container may
-// mount only its own group, as the root, so missing folders are passed over.
+// group and its ancestors.
 func cgroupLimit(root fs.FS) int64 {
 	limit := int64(math.MaxInt64)
-	groups, _ := fs.ReadFile(root, "proc/self/cgroup")
-	for line := range strings.Lines(string(groups)) {
-		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
-		controllers, group, _ := strings.Cut(line, ":")
-		var mount, file string
-		switch {
-		case controllers == "":
-			mount, file = "sys/fs/cgroup", "memory.max"
-		case slices.Contains(strings.Split(controllers, ","), "memory"):
-			mount, file = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
-		default:
-			continue
-		}
-		for dir := path.Join(mount, path.Clean("/"+group)); len(dir) >= len(mount); dir = path.Dir(dir) {
+	for _, dir := range cgroup.Folders(root, "memory") {
+		for _, file := range []string{"memory.max", "memory.limit_in_bytes"} {
 			text, _ := fs.ReadFile(root, path.Join(dir, file))
 			if bytes, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
 				limit = min(limit, bytes)

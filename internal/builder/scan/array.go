@@ -86,7 +86,7 @@ func (s *scanner) expressions(functions []*ssa.Function) {
 	}
 }
 
-// runsOnDevice tells package fsa's algorithms from what it does with graphs in Go's memory.
+// runsOnDevice tells the algorithms of packages fsa and moe from what they do with files and Go's memory.
 func runsOnDevice(s *types.Signature) bool {
 	return s.Results().Len() > 1 && (strings.Contains(s.String(), ".Batch") || strings.Contains(s.String(), arrayPath) ||
 		s.Recv() != nil && strings.HasSuffix(s.Recv().Type().String(), ".Batch"))
@@ -100,7 +100,7 @@ func computes(f *ssa.Function) bool {
 	results := f.Signature.Results()
 	if path := object.Pkg().Path(); path != arrayPath && path != linalgPath {
 		// Whatever makes a shape or a tensor runs kernels, and returns an error too.
-		return path == raggedPath && results.Len() > 1 || path == fsaPath && runsOnDevice(f.Signature)
+		return path == raggedPath && results.Len() > 1 || (path == fsaPath || path == moePath) && runsOnDevice(f.Signature)
 	}
 	if results.Len() == 1 {
 		if named, ok := results.At(0).Type().(*types.Named); ok && named.Obj().Name() == "Expr" {

@@ -42,7 +42,7 @@ func load(flags, patterns []string) ([]*packages.Package, *packages.Module, erro
 		}
 		if isUser[p] && p.PkgPath == "command-line-arguments" {
 			paths = p.GoFiles // the go command takes files or packages, and not both
-		} else if isUser[p] && !slices.Contains([]string{npyPath, raggedPath, fsaPath, tryPath, typedPath}, p.PkgPath) {
+		} else if isUser[p] && !slices.Contains([]string{npyPath, raggedPath, fsaPath, moePath, tryPath, typedPath}, p.PkgPath) {
 			paths = append(paths, p.PkgPath)
 		}
 	}

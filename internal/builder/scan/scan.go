@@ -26,6 +26,7 @@ const (
 	tryPath    = modulePath + "/internal/try"
 	typedPath  = modulePath + "/internal/typed"
 	linalgPath = modulePath + "/linalg"
+	moePath    = modulePath + "/moe"
 	npyPath    = modulePath + "/npy"
 	raggedPath = modulePath + "/ragged"
 )
