@@ -10,21 +10,19 @@ import (
 )
 
 // A prefiller runs a batch in which many tokens share an expert, so that the time goes in
-// arithmetic. It takes groups of tokens through gate and up, and then through down.
-//
-// Outputs go straight into y, as keeping them all would take k times its memory. So that
-// the sums are the same on every run, the groups take turns at each strip of its columns.
+// arithmetic. It takes groups of tokens through gate and up, and then through down. Their
+// outputs are added to y a wave at a time, as keeping them all would take k times its memory.
 type prefiller struct {
 	*Layer
 	batch
 	plan
 
 	workspaces []workspace    // by worker
-	middles    table[float32] // by slot of the wave: its weight * silu(gate) * up
+	middles    table[float32] // for each slot of the wave, its weight * silu(gate) * up
+	outputs    table[float32] // and down times that
 	risen      []counter      // by group: the columns of its middles that are ready
-	turns      []counter      // by a strip's first column / rowGrain: the groups that are in y
 
-	clearing, cleared counter
+	fallen, summing counter
 }
 
 // A workspace is one worker's memory.
@@ -67,10 +65,11 @@ func (l *Layer) prefill(b batch) (err error) {
 	if p.workspaces == nil {
 		p.workspaces = make([]workspace, l.pool.Workers())
 	}
-	p.clearing, p.cleared = counter{}, counter{}
-	for slots := range p.waves(l, b.ids) {
-		p.middles.resize(slots, l.intermediate)
-		p.risen, p.turns = zeroed(p.risen, len(p.wave)), zeroed(p.turns, ceilDiv(l.hidden, rowGrain))
+	for rows := range p.waves(l, b.ids) {
+		p.middles.resize(rows, l.intermediate)
+		p.outputs.resize(rows, l.hidden)
+		p.risen = append(p.risen[:0], make([]counter, len(p.wave))...)
+		p.fallen, p.summing = counter{}, counter{}
 		if err := l.pool.Run(p.work); err != nil {
 			return err
 		}
@@ -78,24 +77,21 @@ func (l *Layer) prefill(b batch) (err error) {
 	return nil
 }
 
-func zeroed(old []counter, n int) []counter { return append(old[:0], make([]counter, n)...) }
-
 func (p *prefiller) work(worker int) {
 	w, node := &p.workspaces[worker], p.pool.NodeOf(worker)
-	for token := range p.clearing.tasks(p.tokens) {
-		clear(p.y[token*p.hidden:][:p.hidden])
-		p.cleared.Add(1)
-	}
 	for t := range p.rising.tasks(node) {
 		p.rise(w, t)
 	}
 	// Every task that those below wait for is by now in the hands of a running worker.
-	if !p.pool.Await(&p.cleared.Int64, int64(p.tokens)) {
-		return
-	}
 	for t := range p.falling.tasks(node) {
-		if !p.fall(w, t) {
+		if !p.pool.Await(&p.risen[t.group].Int64, int64(p.intermediate)) {
 			return
+		}
+		p.fall(w, t)
+	}
+	if p.pool.Await(&p.fallen.Int64, int64(len(p.wave)*p.hidden)) {
+		for token := range p.summing.tasks(p.tokens) {
+			p.sum(token)
 		}
 	}
 }
@@ -117,7 +113,7 @@ func (p *prefiller) rise(w *workspace, t task) {
 		gate.Multiply(w.sums, gates, ups.Data)
 		up.Multiply(w.ups, ups, t.strip(e.Gate, first+qgemm.MaxRows).Data)
 		for i, slot := range g.slots {
-			middle, weight := p.middles.row(g.middle + i)[first:][:gates.Rows], unsafe.Pointer(&w.slotWeight)
+			middle, weight := p.middles.row(p.rowOf[slot])[first:][:gates.Rows], unsafe.Pointer(&w.slotWeight)
 			*(*float32)(weight) = p.weights[slot]
 			simd.Splat(weight, 4)
 			p.swiGLU(middle, w.sums[i][:], w.ups[i][:])
@@ -127,28 +123,33 @@ func (p *prefiller) rise(w *workspace, t task) {
 	p.risen[t.group].Add(int64(t.end - t.first))
 }
 
-// fall adds some columns of a group's outputs to y. It returns false if another worker has failed.
-func (p *prefiller) fall(w *workspace, t task) bool {
+// fall computes some columns of a group's outputs.
+func (p *prefiller) fall(w *workspace, t task) {
 	g := &p.wave[t.group]
-	if !p.pool.Await(&p.risen[t.group].Int64, int64(p.intermediate)) {
-		return false
-	}
 	down := p.experts[g.expert].Down
-	w.gather(g, func(i int) []float32 { return p.middles.row(g.middle + i) })
+	w.gather(g, func(i int) []float32 { return p.middles.row(p.rowOf[g.slots[i]]) })
 	w.main.Load(p.gemms, down.Format, w.tokens)
 	for first := t.first; first < t.end; first += qgemm.MaxRows {
-		strip, turn := t.strip(down, first), &p.turns[first/rowGrain]
+		strip := t.strip(down, first)
 		w.main.Multiply(w.sums, strip, t.strip(down, first+qgemm.MaxRows).Data)
-		if !p.pool.Await(&turn.Int64, int64(t.group)) {
-			return false
-		}
 		for i, slot := range g.slots {
-			y := p.y[slot/p.k*p.hidden+first:][:strip.Rows]
-			p.apply(formula.Add, y, packed(y), packed(w.sums[i][:]))
+			copy(p.outputs.row(p.rowOf[slot])[first:], w.sums[i][:strip.Rows])
 		}
-		turn.Add(1)
 	}
-	return true
+	p.fallen.Add(int64(t.end - t.first))
+}
+
+// sum adds those of a token's outputs that are in the wave to its row of y, in the order of its ids.
+func (p *prefiller) sum(token int) {
+	y := p.y[token*p.hidden:][:p.hidden]
+	if p.firstWave {
+		clear(y)
+	}
+	for _, row := range p.rowOf[token*p.k:][:p.k] {
+		if row != absent {
+			p.apply(formula.Add, y, packed(y), packed(p.outputs.row(row)))
+		}
+	}
 }
 
 // strip returns as many of the task's rows of m, from first on, as make one product.

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// waveBytes bounds the middles that are kept at a time.
-	waveBytes = 8 << 20
+	// waveBytes bounds the middles and outputs that are kept at a time, to within one group's.
+	waveBytes = 16 << 20
 	// Each task packs its tokens anew, so matrices are cut only until a worker has about so many
 	// tasks. The rising ones can be few, as whoever runs out of them starts on the falling.
 	risingTasks, fallingTasks = 3, 8
@@ -19,7 +19,6 @@ const (
 type group struct {
 	expert int
 	slots  []int
-	middle int // the row of its first slot among the wave's middles
 }
 
 // A plan divides a batch into waves of groups, and a wave into tasks.
@@ -27,23 +26,36 @@ type plan struct {
 	byExpert        [][]int
 	groups, wave    []group
 	rising, falling phase // through gate and up, and through down
+
+	firstWave bool
+	rowOf     []int // by slot: its place among those of the wave
 }
 
-// waves readies the plan for each wave in turn, of which there is at least one, and yields how many slots it has.
+// absent is the row of a slot that is skipped, or in another wave.
+const absent = -1
+
+// waves readies the plan for each wave in turn, of which there is at least one, and yields a bound on its rows.
+// The bound is the same for all, so that memory for them is allocated once.
 func (p *plan) waves(l *Layer, ids []int32) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		left := p.group(len(l.experts), ids)
-		limit := ceilDiv(left, max(1, ceilDiv(4*l.intermediate*left, waveBytes))) // which makes them even
+		limit := ceilDiv(left, max(1, ceilDiv(4*(l.intermediate+l.hidden)*left, waveBytes))) // which makes them even
+		p.rowOf = slices.Grow(p.rowOf[:0], len(ids))[:len(ids)]
 		for rest := p.groups; ; {
-			slots, n := 0, 0
-			for ; n < len(rest) && slots < limit; n++ {
-				rest[n].middle = slots
-				slots += len(rest[n].slots)
+			p.firstWave = len(rest) == len(p.groups)
+			for slot := range p.rowOf {
+				p.rowOf[slot] = absent
+			}
+			n := 0
+			for row := 0; n < len(rest) && row < limit; n++ {
+				for _, slot := range rest[n].slots {
+					p.rowOf[slot], row = row, row+1
+				}
 			}
 			p.wave, rest = rest[:n], rest[n:]
 			p.rising.reset(l, n, l.intermediate, l.taskHeight(n, l.intermediate, risingTasks))
 			p.falling.reset(l, n, l.hidden, l.taskHeight(n, l.hidden, fallingTasks))
-			if !yield(slots) || len(rest) == 0 {
+			if !yield(limit+qgemm.MaxTokens) || len(rest) == 0 {
 				return
 			}
 		}
@@ -51,7 +63,7 @@ func (p *plan) waves(l *Layer, ids []int32) iter.Seq[int] {
 }
 
 // group makes groups of the slots that are not skipped, and returns how many those are. The
-// largest come first: then neighbours take about as long, and the last tasks are the shortest.
+// largest come first, so that the last tasks are the shortest.
 func (p *plan) group(experts int, ids []int32) (total int) {
 	p.byExpert, p.groups = slices.Grow(p.byExpert[:0], experts)[:experts], p.groups[:0]
 	for id := range p.byExpert {

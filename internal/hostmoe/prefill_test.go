@@ -66,7 +66,7 @@ func TestPrefillInWavesOfUnevenGroups(t *testing.T) {
 	const intermediate, k = 2048, 3
 	r := rand.New(rand.NewPCG(1, 2))
 	checkPrefill(t, quanttest.RandomExperts(r, 12, 20, intermediate, quant.F16, quant.F16, quant.F16), func(l *Layer) batch {
-		b := anyRouting(r, l, 5*waveBytes/2/(4*intermediate)/k, k)
+		b := anyRouting(r, l, 9*waveBytes/4/(4*intermediate)/k, k)
 		for slot := range b.ids {
 			b.ids[slot] = int32(min(r.ExpFloat64()*1.3, 11))
 		}
@@ -129,7 +129,7 @@ func TestWorthPrefill(t *testing.T) {
 	}
 }
 
-// A lone worker must finish every node's tasks, and take each strip's groups in their turn.
+// A lone worker must finish every node's tasks.
 func TestPhaseGivesHomeTasksFirst(t *testing.T) {
 	ph := phase{
 		{first: 0, end: 96, height: 64, perGroup: 2, length: 4},
