@@ -3,6 +3,7 @@ package cores
 import (
 	"runtime/debug"
 	"sync/atomic"
+	"time"
 )
 
 // A call announces a job, in one word so that helpers read all of it at once.
@@ -27,6 +28,7 @@ func (c call) caller() int  { return int(uint16(c)) }
 // A helper is the thread that fills a seat, unless the caller has taken it.
 type helper struct {
 	working atomic.Bool
+	gaveWay time.Time
 	_       cacheLine
 }
 
@@ -57,16 +59,31 @@ func (p *Pool) nextCall(worker int, last call, expected bool) call {
 	return call(p.call.Load())
 }
 
-// join runs the job if it is still open. The helper raises its flag and then
-// reads the call, while Run closes the call and then reads the flags, so at
-// least one of them sees the other.
+// join runs the job if it is still open.
 func (p *Pool) join(worker int, c call) {
-	working := &p.helpers[worker].working
-	working.Store(true)
-	if call(p.call.Load()) == c|callOpen {
+	h := &p.helpers[worker]
+	if p.enter(h, c) {
 		p.work(worker)
 	}
-	working.Store(false)
+	h.working.Store(false)
+	h.giveWay()
+}
+
+// enter reports whether a helper may work on a call. It raises its flag and then
+// reads the call, while Run closes the call and then reads the flags, so at
+// least one of them sees the other.
+func (p *Pool) enter(h *helper, c call) bool {
+	h.working.Store(true)
+	return call(p.call.Load()) == c|callOpen
+}
+
+// giveWay offers the core to other threads, more often than the kernel would
+// take it. A helper that loses its core while it holds a task stalls the rest.
+func (h *helper) giveWay() {
+	if time.Since(h.gaveWay) > giveWayAfter {
+		yieldCore()
+		h.gaveWay = time.Now()
+	}
 }
 
 // fanOut is how many sleepers one worker wakes. Each costs it a system call of

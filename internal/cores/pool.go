@@ -107,6 +107,20 @@ func (p *Pool) Await(done *atomic.Int64, n int64) bool {
 	return true
 }
 
+// Rest is for a long job to call between tasks, when the others could finish
+// without this worker. If a busy thread shares its core, they may: then Rest
+// returns false, and the job must return without touching anything.
+func (p *Pool) Rest(worker int) bool {
+	c := call(p.call.Load())
+	if worker == c.caller() {
+		return true
+	}
+	h := &p.helpers[worker]
+	h.working.Store(false)
+	h.giveWay()
+	return p.enter(h, c)
+}
+
 // work runs the job as one worker, and records the first failure.
 func (p *Pool) work(worker int) {
 	defer func() {

@@ -115,6 +115,31 @@ func TestPanicReleasesTheOthers(t *testing.T) {
 	})
 }
 
+func TestRestEndsWithTheJob(t *testing.T) {
+	eachPool(t, func(t *testing.T, p *Pool) {
+		var over atomic.Bool
+		for range 20 {
+			over.Store(false)
+			must(t, together(p, func(worker int) {
+				if worker == call(p.call.Load()).caller() {
+					if !p.Rest(worker) {
+						t.Error("the caller was sent away")
+					}
+					return
+				}
+				for p.Rest(worker) {
+					if over.Load() {
+						t.Error("a helper works after Run has returned")
+						return
+					}
+				}
+			}))
+			over.Store(true)
+			time.Sleep(100 * time.Microsecond)
+		}
+	})
+}
+
 func TestFollowsGOMAXPROCSDown(t *testing.T) {
 	p := crowded()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))

@@ -14,6 +14,9 @@ const (
 	napWaitAfter   = 2 * time.Millisecond
 	nap            = 100 * time.Microsecond
 
+	// Shorter than a time slice, yet a fair part of one.
+	giveWayAfter = time.Millisecond
+
 	pausesPerReading = 32 // of the clock: about a microsecond
 )
 

@@ -80,14 +80,18 @@ func (l *Layer) prefill(b batch) (err error) {
 func (p *prefiller) work(worker int) {
 	w, node := &p.workspaces[worker], p.pool.NodeOf(worker)
 	for t := range p.rising.tasks(node) {
-		p.rise(w, t)
+		if p.rise(w, t); !p.pool.Rest(worker) {
+			return
+		}
 	}
 	// Every task that those below wait for is by now in the hands of a running worker.
 	for t := range p.falling.tasks(node) {
 		if !p.pool.Await(&p.risen[t.group].Int64, int64(p.intermediate)) {
 			return
 		}
-		p.fall(w, t)
+		if p.fall(w, t); !p.pool.Rest(worker) {
+			return
+		}
 	}
 	if p.pool.Await(&p.fallen.Int64, int64(len(p.wave)*p.hidden)) {
 		for token := range p.summing.tasks(p.tokens) {
