@@ -2,10 +2,8 @@ package fsa_test
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed"
 	"encoding/json"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -57,10 +55,7 @@ func newCTCProblem(name string, classes int, spread float64, sizes ...[2]int) ct
 
 func askPyTorch(t *testing.T, problems []ctcProblem) (answers []ctcAnswer) {
 	t.Helper()
-	python := cmp.Or(os.Getenv("ANYWARP_TORCH_PYTHON"), "python3")
-	if output, err := exec.Command(python, "-c", "import torch").CombinedOutput(); err != nil {
-		toolchain.Missing(t, fmt.Errorf("%s has no PyTorch; point ANYWARP_TORCH_PYTHON at one that has: %w\n%s", python, err, output))
-	}
+	python := toolchain.Python(t, "torch")
 	input, err := json.Marshal(problems)
 	check.OK(t, err)
 	cmd := exec.Command(python, "-c", ctcScript)

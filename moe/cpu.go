@@ -16,6 +16,7 @@ import (
 
 // onCPU queues the CPU's share: its protected experts, or the others.
 func (b *batch) onCPU(y floats, deferred int, unprotected bool) {
+	try.Must(engine.RefuseInCapture("run experts on the CPU", "place all of the layer's on a GPU, or apply it between replays"))
 	l, slotOf, k, n := b.layer, b.placed.slotOf, b.k, b.tokens*b.k
 	inputs := []engine.Range{rangeOf(b.parcel)}
 	if b.native {

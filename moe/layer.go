@@ -26,6 +26,9 @@ type Layer struct {
 	courier *engine.Courier
 	uses    *array.Array[uint32]
 
+	placing  sync.Mutex // held while experts are copied, which mu is not
+	unplaced *placement // kept, so that falling back on the CPU takes no memory
+
 	mu     sync.Mutex
 	freed  bool
 	placed *placement
@@ -38,7 +41,7 @@ var (
 )
 
 // Layer returns a layer for the queue's device, with all its experts on the CPU. Their
-// weights are read from the file as they are needed, or at once by [Layer.Place].
+// weights are read from the file as they are needed. The layer lasts no longer than the queue.
 func (m *Model) Layer(q *device.Queue, index int) (*Layer, error) {
 	l := &Layer{model: m, index: index, queue: q}
 	err := m.perform(q, func(w *task) {
@@ -46,7 +49,8 @@ func (m *Model) Layer(q *device.Queue, index int) (*Layer, error) {
 		l.cpu = try.Get(hostmoe.New(l.experts))
 		l.uses = try.Get(array.Zeros[uint32](q, len(l.experts)))
 		typed.Node(l.uses).Stored().Shield()
-		l.placed, l.courier = w.place(l.experts, nil), m.courier(q)
+		l.unplaced, l.courier = w.place(l.experts, nil), m.courier(q)
+		l.placed = l.unplaced
 	})
 	if err != nil {
 		l.uses.Free()
@@ -64,6 +68,7 @@ func (l *Layer) Free() {
 	defer l.mu.Unlock()
 	l.freed = true
 	l.placed.free()
+	l.unplaced.free()
 	l.router.Free()
 	l.uses.Free()
 }

@@ -33,37 +33,62 @@ func (p *placement) free() {
 	p.down.Free()
 }
 
-// Place copies exactly these experts to the device, and leaves the rest to the CPU, whose weights it reads
-// into memory. It waits for the copies. If they do not fit, the error is ErrOutOfMemory, and all are on the CPU.
+// Place copies exactly these experts to the device, and leaves the rest to the CPU. It waits for the copies, and
+// other calls meanwhile use the CPU alone. If they do not fit, the error is ErrOutOfMemory, and all are on the CPU.
 //
 // On the host, the CPU is the device, so nothing is copied and nothing counts as placed.
 func (l *Layer) Place(ids ...int) error {
-	return l.perform(nil, func(w *task) {
-		for _, id := range ids {
-			if id < 0 || id >= len(l.experts) {
-				try.Fail("there is no expert %d; the layer has %d", id, len(l.experts))
-			}
-		}
-		chosen := slices.Compact(slices.Sorted(slices.Values(ids)))
-		if (*engine.Queue)(w.Queue).Device().Info().Native {
-			chosen = nil
-		}
-		if !slices.Equal(chosen, l.placed.chosen) {
-			// The old ones go first, or a budget would have to hold both.
-			old := l.placed
-			l.placed = w.place(l.experts, nil)
-			old.free()
-			old, l.placed = l.placed, w.place(l.experts, chosen)
-			old.free()
+	if l == nil || l.model == nil {
+		return graph.Blame(errNoLayer)
+	}
+	l.placing.Lock()
+	defer l.placing.Unlock()
+	var before []int
+	if err := l.perform(nil, func(*task) { before = l.placed.chosen }); err != nil {
+		return err
+	}
+	return l.model.perform(l.queue, func(w *task) {
+		try.Must(engine.RefuseInCapture("place experts", "do that before the capture"))
+		chosen := l.choose(ids)
+		if !slices.Equal(chosen, before) {
+			l.adopt(l.unplaced) // first, or a budget would have to hold both
+			l.adopt(w.place(l.experts, chosen))
 		}
 		var rest []int
-		for id, slot := range l.placed.slotOf {
-			if slot == experts.Skip {
+		for id := range l.experts {
+			if _, placed := slices.BinarySearch(chosen, id); !placed {
 				rest = append(rest, id)
 			}
 		}
 		l.cpu.Place(rest)
 	})
+}
+
+// choose checks a list of experts, and returns those to copy, in order.
+func (l *Layer) choose(ids []int) []int {
+	for _, id := range ids {
+		if id < 0 || id >= len(l.experts) {
+			try.Fail("there is no expert %d; the layer has %d", id, len(l.experts))
+		}
+	}
+	if (*engine.Queue)(l.queue).Device().Info().Native {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}
+
+// adopt has later calls use a placement, and frees the one before.
+func (l *Layer) adopt(p *placement) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.freed {
+		p.free()
+		try.Must(errFreed)
+	}
+	if l.placed != l.unplaced {
+		l.placed.free()
+	}
+	l.placed = p
 }
 
 // PlaceBusiest is [Layer.Place] of the experts with the most [Layer.Uses], as many

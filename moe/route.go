@@ -2,6 +2,7 @@ package moe
 
 import (
 	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/layout"
 	"github.com/anywarp/anywarp/internal/try"
 	"github.com/anywarp/anywarp/internal/typed"
@@ -59,11 +60,13 @@ func (r Routing) weigh(logits, top *array.Array[float32]) array.Expr[float32] {
 	return array.Exp(top.Sub(best)).Div(array.Exp(logits.Sub(best)).Sum(-1).KeepDims())
 }
 
-// Logits returns x, of shape (tokens, hidden), times the router in the file.
+// Logits returns x, of shape (tokens, hidden), times the router in the file. The first call copies
+// that to the device, and may wait for the layer's queue.
 func (l *Layer) Logits(x array.Operand[float32]) (logits array.Expr[float32]) {
 	err := l.perform(nil, func(w *task) {
 		rows := l.rowsOf(x)
 		if l.router == nil {
+			try.Must(engine.RefuseInCapture("load a layer's router", "call Logits once before the capture"))
 			m := try.Get(l.model.file.Router(l.index))
 			values := make([]float32, m.Rows*m.Columns)
 			try.Must(guarded(func() { m.Format.Dequantise(values, m.Data) }))

@@ -14,7 +14,7 @@ func forward(layer *moe.Layer, x array.Operand[float32], k, onDevice int) (*arra
 	if err != nil {
 		return nil, err
 	}
-	// Place reads in all the CPU's experts, and a few tokens need only a few.
+	// With several NUMA nodes, Place reads in all the CPU's experts, and a few tokens need only a few.
 	if onDevice > 0 {
 		chosen, err := ids.ToSlice()
 		if err != nil {
