@@ -11,6 +11,7 @@ import (
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/kernels/experts"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/record"
 	"github.com/anywarp/anywarp/internal/try"
 	"github.com/anywarp/anywarp/internal/typed"
 	"github.com/anywarp/anywarp/kernel"
@@ -125,6 +126,9 @@ func (b *batch) usesDevice() bool { return len(b.placed.chosen) > 0 && b.tokens*
 
 // apply starts the CPU first, and the device then has work of its own until it needs the CPU's.
 func (b *batch) apply(y floats, deferred int) {
+	if record.On() && b.tokens > 0 {
+		b.rehearse()
+	}
 	if b.native && b.usesCPU() {
 		b.onCPU(y, deferred, false)
 		return

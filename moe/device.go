@@ -14,11 +14,7 @@ const tiledFrom = 4
 // onDevice queues the placed experts, and returns a row of results for each assignment. The others' rows are undefined.
 func (b *batch) onDevice() floats {
 	e, n := b.layer.first(), b.tokens*b.k
-	hidden, width := padded(e.Gate.Columns), padded(e.Gate.Rows)
-	x := b.x
-	if hidden != e.Gate.Columns {
-		x = try.Stored(b, array.PadConstant(x, 0, 0, 0, 0, hidden-e.Gate.Columns))
-	}
+	x, width := b.paddedRows(), padded(e.Gate.Rows)
 	project := b.byRows
 	if n > tiledFrom*len(b.layer.experts) {
 		project = b.byTiles()
@@ -29,6 +25,25 @@ func (b *batch) onDevice() floats {
 	project(gated, b.placed.gate, b.placed.up, x.Reshape(-1, experts.RunLength), middle)
 	project(projection(e.Down, 1, e.Down.Rows), b.placed.down, b.placed.down, middle.Reshape(-1, experts.RunLength), results)
 	return results
+}
+
+func (b *batch) paddedRows() floats {
+	hidden := b.layer.Hidden()
+	if padded(hidden) == hidden {
+		return b.x
+	}
+	return try.Stored(b, array.PadConstant(b.x, 0, 0, 0, 0, padded(hidden)-hidden))
+}
+
+// rehearse launches every kernel on nothing. A recording must serve other devices, placements and batches too.
+func (b *batch) rehearse() {
+	var p experts.Projection
+	words, ints, values := blank[uint16](b.task, 0), blank[int32](b.task, 0), blank[float32](b.task, 0)
+	tiles, runs := blank[int32](b.task, 0, 3), b.paddedRows().Reshape(-1, experts.RunLength)
+	b.launch(experts.ProjectRows, 0, p, words, words, ints, runs, values)
+	b.launch(experts.Group, 0, ints, ints, ints, tiles)
+	b.launch(experts.ProjectTiles, 0, p, words, words, ints, tiles, runs, values)
+	try.Must(try.Launch(b.Queue, experts.Mix, 0, 0, 0, ints, b.weights, values, values, values))
 }
 
 func padded(columns int) int   { return blocksOf(columns, experts.Depth) * experts.Depth }
