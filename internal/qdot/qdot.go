@@ -8,7 +8,7 @@ import (
 	"github.com/anywarp/anywarp/internal/quant"
 )
 
-// streams is how many parts of the next matrix a kernel fetches side by side.
+// streams is how many places a kernel prefetches from with each span.
 const streams = 4
 
 // A kernel multiplies rows of at least one span by the spans at x. With each
@@ -31,8 +31,12 @@ func (k Kernels) Multiply(out []float32, m quant.Matrix, x []Span, next []byte) 
 		next = m.Data[:1]
 	}
 	stride, steps := len(next)/streams, m.Rows*len(x)
+	advance := (stride + steps - 1) / steps
+	if fetchesInOrder {
+		stride, advance = advance, streams*advance
+	}
 	k.byFormat[m.Format](address(out), address(m.Data), address(x), address(next),
-		m.Rows, m.Format.Bytes(m.Columns), len(x), stride, (stride+steps-1)/steps)
+		m.Rows, m.Format.Bytes(m.Columns), len(x), stride, advance)
 }
 
 func address[T any](s []T) unsafe.Pointer { return unsafe.Pointer(&s[0]) }
