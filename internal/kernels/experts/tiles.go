@@ -95,16 +95,20 @@ func ProjectTiles(t simt.Thread, p Projection, first, second []uint16, members [
 			put(values, token, in[int(members[min(int32(token), tile.count-1)]/p.Sharers)*p.InRuns+int(run)])
 		}
 		t.Sync()
+		var parts [each][each]float32 // one long chain of additions would round five times worse
 		for step := uint32(0); step < Depth/each && int32(ownToken) < tile.count; step++ {
 			for i := range uint32(each) {
 				w := weights[(ownRow+i*rowStep)*stride+step]
 				for j := range uint32(each) {
 					x := values[(ownToken+j*tokenStep)*stride+step]
 					for k := range each {
-						sums[i][j] += w[k] * x[k]
+						parts[i][j] += w[k] * x[k]
 					}
 				}
 			}
+		}
+		for i := range each * each {
+			sums[i/each][i%each] += parts[i/each][i%each]
 		}
 		t.Sync()
 	}
