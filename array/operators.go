@@ -1,6 +1,7 @@
 package array
 
 import (
+	"github.com/anywarp/anywarp/internal/compose"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/graph"
 )
@@ -52,8 +53,19 @@ func (x operand[T]) ModScalar(y T) Expr[T] { return x.Mod(Scalar(y)) }
 // Pow returns x to the power y.
 func (x operand[T]) Pow(y Operand[T]) Expr[T] { return apply2[T, T](formula.Pow, x, y) }
 
-// PowScalar is Pow with a scalar.
-func (x operand[T]) PowScalar(y T) Expr[T] { return x.Pow(Scalar(y)) }
+// PowScalar is Pow with a scalar. Of real floats, the powers 2, 3, -1 and 0.5 are
+// products, a quotient and a root, which cost far less.
+func (x operand[T]) PowScalar(y T) Expr[T] {
+	switch p := any(y).(type) {
+	case float64:
+		return expr[T](compose.Power(x.node(), p))
+	case float32:
+		return expr[T](compose.Power(x.node(), float64(p)))
+	case interface{ Float32() float32 }:
+		return expr[T](compose.Power(x.node(), float64(p.Float32())))
+	}
+	return x.Pow(Scalar(y))
+}
 
 // Neg returns -x.
 func (x operand[T]) Neg() Expr[T] { return apply1[T, T](formula.Neg, x) }

@@ -15,6 +15,23 @@ func Clip(x, low, high *node) *node { return minimum(maximum(x, low), high) }
 // Reciprocal returns 1 / x.
 func Reciprocal(x *node) *node { return div(like(x, 1), x) }
 
+// Power returns real floats to the power p. The common powers that cheaper
+// operations give as accurately as Pow, and with its special values, do without it.
+func Power(x *node, p float64) *node {
+	switch p {
+	case 2:
+		return mul(x, x)
+	case 3:
+		wide := widened(x)
+		return narrowed(mul(mul(wide, wide), wide), x)
+	case -1:
+		return Reciprocal(x)
+	case 0.5: // Pow makes -0 and -Inf positive, and Sqrt does not
+		return magnitude(where(isInf(x), x, graph.Apply(formula.Sqrt, x)))
+	}
+	return graph.Apply(formula.Pow, x, like(x, p))
+}
+
 // LogAddExp returns log(exp(x) + exp(y)).
 func LogAddExp(x, y *node) *node {
 	a, b := widened(x), widened(y)
