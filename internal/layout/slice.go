@@ -35,6 +35,9 @@ func (s *slicer) slice(index string) error {
 	if holes := strings.Count(index, "?"); holes != len(s.values) {
 		return fmt.Errorf("it has %d of ?, but %d values were given", holes, len(s.values))
 	}
+	if strings.ContainsAny(index, "[]") {
+		return errors.New("it has brackets; leave out the outer ones, and use Take or Put for a list of indexes")
+	}
 	var items []string
 	if index = strings.TrimSpace(index); index != "" {
 		items = strings.Split(strings.TrimSuffix(index, ","), ",")

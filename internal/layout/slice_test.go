@@ -89,7 +89,8 @@ func TestSliceRefuses(t *testing.T) {
 		"1:2:3:4":  `"3:4" is not an integer`,
 		"0,,1":     `"" is not an integer`,
 		"1.5":      `"1.5" is not an integer`,
-		"[0]":      `"[0]" is not an integer`,
+		"[0]":      "leave out the outer ones",
+		"0,[0,1]":  "use Take or Put",
 		"?":        "0 values",
 
 		strings.Repeat("None,", MaxRank): "more than the limit",
