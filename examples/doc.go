@@ -2,6 +2,7 @@
 //
 //   - kmeans clusters a matrix, with fused expressions and a kernel of its own.
 //   - heat steps a stencil that is written with slices.
+//   - wake simulates the flow past a cylinder, and draws its vortices in a PNG file.
 //   - pagerank ranks a graph, with sorting, searching and ragged rows.
 //   - search serves concurrent queries against one shared array.
 //   - align finds the CTC loss of a transcript, and the frames of its tokens.
