@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/anywarp/anywarp/internal/backend"
+	"github.com/anywarp/anywarp/internal/backend/driver/drivertest"
 	"github.com/anywarp/anywarp/internal/engine"
 )
 
@@ -43,6 +44,41 @@ func TestLoopsWithAndWithoutGraphs(t *testing.T) {
 		must(t, errors.Join(err, rotate.Replay(7*50+2)))
 		rotate.Free()
 		wantText(t, q, b, 0, "defgabc")
+	}
+}
+
+// The read follows host work that a lost context never calls.
+func TestLostContextEndsEveryWait(t *testing.T) {
+	d := standIn(t)[0]
+	q, err := engine.NewDevice(d, "cuda").NewQueue()
+	must(t, err)
+	other, err := q.Child()
+	must(t, err)
+	in, out, apart := buffer(t, q, "in"), buffer(t, q, "out"), buffer(t, other, "apart")
+	handle, err := q.Stream()
+	must(t, err)
+
+	gate, s := make(chan struct{}), d.(backend.StreamSharer).AdoptStream(handle)
+	must(t, s.Call(func() { <-gate }))
+	subject(d).Ruin(t, s, drivertest.IllegalAddress)
+	must(t, q.Zero(in, 0, 2))
+	var courier engine.Courier
+	defer courier.Close()
+	must(t, courier.Submit(q, engine.Exchange{
+		Inputs: []engine.Range{{Buffer: in, Size: 2}},
+		Output: engine.Range{Buffer: out, Size: 3},
+		Work:   func([][]byte, []byte) error { t.Error("host work ran after the fault"); return nil },
+	}))
+	must(t, q.Copy(in, 0, out, 0, 2))
+	close(gate)
+
+	got := make([]byte, 2)
+	readErr, waitErr := q.Read(got, in, 0), q.Wait()
+	_, allocErr := q.Alloc(1)
+	for i, err := range []error{readErr, waitErr, allocErr, other.Read(got, apart, 0), other.Wait(), q.Close()} {
+		if wantError(t, err, "CUDA_ERROR_ILLEGAL_ADDRESS", "sim32"); !errors.Is(err, engine.ErrDeviceLost) {
+			t.Errorf("call %d returned %v", i, err)
+		}
 	}
 }
 

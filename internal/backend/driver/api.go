@@ -34,6 +34,9 @@ type API struct {
 	GridThreads uint32
 	// RefusesStrayLaunches says that a launch in the wrong context fails cleanly.
 	RefusesStrayLaunches bool
+	// RepeatsFaults says that after a fault every function, SetCurrent included, gives its
+	// result. That tells a fault from a refusal, where the two have the same one.
+	RepeatsFaults bool
 	// EventsNeedStreams says that an event cannot be used once the stream in which
 	// it was recorded is destroyed. Streams are then recycled instead.
 	EventsNeedStreams bool

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync/atomic"
 
 	"github.com/anywarp/anywarp/internal/backend"
 )
@@ -16,8 +15,8 @@ type Device struct {
 	info    backend.Info
 	ordinal int
 
-	context [1]uintptr            // an argument list, so that setting it allocates nothing
-	lost    atomic.Pointer[error] // why the context is unusable
+	context [1]uintptr // an argument list, so that setting it allocates nothing
+	loss    Loss
 
 	timedEvents, untimedEvents FreeList[uintptr]
 	closedStreams              FreeList[uintptr]
@@ -52,8 +51,8 @@ func (d *Device) Call(f Function, args ...uintptr) error {
 //
 //go:uintptrescapes
 func (d *Device) invoke(f Function, args ...uintptr) (Result, error) {
-	if lost := d.lost.Load(); lost != nil {
-		return ResultOf(*lost), *lost
+	if err := d.loss.Err(); err != nil {
+		return ResultOf(err), err
 	}
 	// The current context belongs to the thread, which any goroutine may have
 	// had last, and which this one could otherwise lose between the two calls.
@@ -72,14 +71,15 @@ func (d *Device) invoke(f Function, args ...uintptr) (Result, error) {
 
 func (d *Device) fail(f Function, code Result) error {
 	err := d.driver.Failure(f, code)
-	if !slices.Contains(d.driver.api.Sticky, code) {
-		return d.errorf("%w", err)
+	if d.ruinedBy(code) {
+		return d.loss.Declare(d.info, err)
 	}
-	err = d.errorf("%s is unusable until this process restarts, after %w; "+
-		"if a kernel opted out of checks, run it on sim%d to find the line", d.info.Name, err, d.info.WarpSize)
-	err = backend.Mark(err, backend.ErrLost)
-	d.lost.CompareAndSwap(nil, &err)
-	return *d.lost.Load()
+	return d.errorf("%w", err)
+}
+
+func (d *Device) ruinedBy(code Result) bool {
+	api := &d.driver.api
+	return slices.Contains(api.Sticky, code) || api.RepeatsFaults && d.driver.Invoke(SetCurrent, d.context[:]...) == code
 }
 
 func (d *Device) errorf(format string, args ...any) error {

@@ -91,7 +91,7 @@ func (s *stream) launch(k *kernel, grid [3]int, args []backend.Arg) (backend.Rep
 // has already, and which would add a twentieth to a small operation. A launch
 // that the driver refuses has no effect, and is made again in the usual way.
 func (d *Device) launch(frame *launchFrame) error {
-	if d.driver.api.RefusesStrayLaunches && d.lost.Load() == nil && d.driver.Invoke(LaunchKernel, frame.args[:]...) == Success {
+	if d.driver.api.RefusesStrayLaunches && d.loss.Err() == nil && d.driver.Invoke(LaunchKernel, frame.args[:]...) == Success {
 		return nil
 	}
 	return d.Call(LaunchKernel, frame.args[:]...)

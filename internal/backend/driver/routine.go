@@ -10,8 +10,8 @@ import (
 
 // InContext runs calls to a library that works in the thread's current context.
 func (d *Device) InContext(calls func() error) error {
-	if lost := d.lost.Load(); lost != nil {
-		return *lost
+	if err := d.loss.Err(); err != nil {
+		return err
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

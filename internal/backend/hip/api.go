@@ -84,6 +84,9 @@ var api = driver.API{
 	AddNode: addNode,
 
 	Sticky: sticky,
+	// ROCm 7 reports a trap as a launch failure, and a want of scratch memory as an
+	// unknown error. Earlier versions end the process.
+	RepeatsFaults: true,
 	// Coherent memory bypasses the GPU's caches, so any wait shows us its stores,
 	// and it never sees a stale record. The price is that an atomic there needs PCIe
 	// atomics, which a slot or a virtual machine may lack. So the emitted code also

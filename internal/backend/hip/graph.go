@@ -7,7 +7,8 @@ import (
 )
 
 // These are hipKernelNodeParams and hipMemsetParams. A test checks them against
-// AMD's headers.
+// AMD's headers. ROCm 7's notes announce another order for the second, which the
+// header has not taken up. A runtime that did would see elements of no size, and refuse.
 type (
 	kernelNode struct {
 		block       [3]uint32

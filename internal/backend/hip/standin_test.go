@@ -115,6 +115,25 @@ func TestStandInMishaps(t *testing.T) {
 	drivertest.RunMishaps(t, imitated(d), imitated(devices[1]), "hipStreamSynchronize: hipErrorIllegalAddress (in words)")
 }
 
+func TestTrapIsToldFromRefusedLaunch(t *testing.T) {
+	d := standIn(t, hiptest.ROCm6, "-DREPEATS_FAULTS")[0].(*device)
+	must(t, d.Open())
+	s, err := d.NewStream()
+	must(t, err)
+	k, err := d.loadCode(emptyKernel("bounded", d), cfamily.Source{Entry: "bounded", Block: [3]int{512, 1, 1}}, hollowCode("gfx90a", "bounded"))
+	must(t, err)
+	_, err = s.Launch(&backend.Launch{Kernel: k, Grid: [3]int{1, 1, 1}})
+	wantError(t, err, "hipErrorLaunchFailure")
+	must(t, s.Wait())
+
+	imitated(d).Ruin(t, s, drivertest.LaunchFailed)
+	first := s.Wait()
+	wantError(t, first, "Stand-in 0 is unusable", "hipErrorLaunchFailure", "sim64")
+	if _, err := d.Alloc(1); !errors.Is(err, first) || !errors.Is(err, backend.ErrLost) {
+		t.Errorf("a later call returned %v", err)
+	}
+}
+
 // The end of a copy is polled for, maybe after its stream was closed.
 func TestEventsOutliveTheirStream(t *testing.T) {
 	d := standIn(t, hiptest.ROCm6)[0]

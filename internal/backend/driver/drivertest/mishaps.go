@@ -53,10 +53,21 @@ func (p Probe) testAllocations(t *testing.T) {
 	}
 }
 
+// The results with which a stand-in's context can be ruined.
+const (
+	IllegalAddress = 700
+	LaunchFailed   = 719
+)
+
+// Ruin queues a kernel that costs a stand-in its context.
+func (s Subject) Ruin(t *testing.T, on backend.Stream, result uint64) {
+	_, err := on.Launch(s.lastingProbe(t).launch(result))
+	Must(t, err)
+}
+
 func testLostContext(t *testing.T, lost, sound Subject, failure string) {
 	p := lost.lastingProbe(t)
-	_, err := p.stream.Launch(p.launch(700))
-	Must(t, err)
+	lost.Ruin(t, p.stream, IllegalAddress)
 	first := p.stream.Wait()
 	WantError(t, first, "Stand-in 0 is unusable", failure)
 
@@ -70,7 +81,7 @@ func testLostContext(t *testing.T, lost, sound Subject, failure string) {
 
 	other := sound.NewProbe(t)
 	WantError(t, other.stream.Zero(p.out), "another device")
-	_, err = other.stream.Launch(p.launch(1))
+	_, err := other.stream.Launch(p.launch(1))
 	WantError(t, err, "another device")
 	Must(t, other.stream.Wait())
 }

@@ -2,7 +2,8 @@
 //
 // Each stream is a thread, every copy is asynchronous, and a call fails unless the
 // right context is current. It can run rawtest's echo and the probe, and a
-// value of 700 makes the probe ruin the context. Handles are untyped, to suit any header.
+// value of 700 or 719 makes the probe ruin the context, which then calls the host no more.
+// Handles are untyped, to suit any header.
 
 #define _GNU_SOURCE
 #include <pthread.h>
@@ -14,7 +15,7 @@
 #include <time.h>
 
 enum { OK, INVALID = 1, NO_MEMORY = 2, BAD_CONTEXT = 201, BAD_HANDLE = 400,
-	NOT_FOUND = 500, NOT_READY = 600, ILLEGAL_ADDRESS = 700 };
+	NOT_FOUND = 500, NOT_READY = 600, ILLEGAL_ADDRESS = 700, LAUNCH_FAILED = 719 };
 
 #define MEMORY (1ul << 30)
 
@@ -94,12 +95,13 @@ static int reached(stream *s, uint64_t place, int wait) {
 static void probe(stream *s, task *t) {
 	memcpy(t->to, t->words, sizeof t->words);
 	struct { uint32_t site; int64_t x, y; } *fault = (void *)t->from;
-	if (t->words[0] == ILLEGAL_ADDRESS) s->context->error = ILLEGAL_ADDRESS;
+	if (t->words[0] == ILLEGAL_ADDRESS || t->words[0] == LAUNCH_FAILED) s->context->error = t->words[0];
 	if (t->words[0] == 0 && fault->site == 0) fault->site = 2, fault->x = -5, fault->y = 9;
 }
 
 static void *work(void *handle) {
 	stream *s = handle;
+	struct context *context = s->context;
 	for (int quit = 0; !quit;) {
 		pthread_mutex_lock(&lock);
 		while (!s->first) pthread_cond_wait(&changed, &lock);
@@ -111,7 +113,7 @@ static void *work(void *handle) {
 		switch (t->kind) {
 		case COPY: memcpy(t->to, t->from, t->n); break;
 		case SET: memset(t->to, t->words[0], t->n); break;
-		case CALL: t->function(t->to); break;
+		case CALL: if (!context->error) t->function(t->to); break;
 		case PROBE: probe(s, t); break;
 		case AWAIT: reached(t->to, t->n, 1); break;
 		case QUIT: quit = 1; break;

@@ -83,6 +83,7 @@ hipError_t hipRuntimeGetVersion(int *version) {
 const char *hipGetErrorName(hipError_t code) {
 	return (int)code == NO_BINARY ? "hipErrorNoBinaryForGpu"
 		: (int)code == NOT_FOUND ? "hipErrorNotFound"
+		: (int)code == LAUNCH_FAILED ? "hipErrorLaunchFailure"
 		: (int)code == ILLEGAL_ADDRESS ? "hipErrorIllegalAddress" : "hipErrorUnknown";
 }
 
@@ -91,9 +92,17 @@ const char *hipGetErrorString(hipError_t code) { return "in words"; }
 // Devices.
 
 hipError_t hipGetDeviceCount(int *count) { *count = 3; return OK; }
-hipError_t hipSetDevice(int d) { DEVICE(d); current = &contexts[d]; return OK; }
 hipError_t hipDeviceGetName(char *name, int size, hipDevice_t d) { DEVICE(d); snprintf(name, size, "%s", devices[d].name); return OK; }
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t d) { DEVICE(d); *bytes = MEMORY; return OK; }
+
+hipError_t hipSetDevice(int d) {
+	DEVICE(d);
+#ifdef REPEATS_FAULTS // as ROCm 7 does
+	REQUIRE(!contexts[d].error, contexts[d].error);
+#endif
+	current = &contexts[d];
+	return OK;
+}
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *p, int d) {
 	DEVICE(d);
@@ -193,6 +202,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned gx, unsigned gy, unsi
 		unsigned shared, hipStream_t s, void **params, void **extra) {
 	// No version promises to refuse this, so the binding must never try it.
 	if (((stream *)s)->context != current) abort();
+	REQUIRE(bx * by * bz <= 256 || strcmp((char *)f, "bounded.kd"), LAUNCH_FAILED);
 	if (params && !extra) return enqueue(s, raw_node(!strcmp((char *)f, "echo.kd"), (uint64_t[]){gx, gy, gz, bx, by, bz}, shared, params));
 	REQUIRE(f && !shared && !params && (!extra || extra[4] == (void *)3), INVALID);
 	if (strcmp((char *)f, "probe.kd")) return enqueue(s, (task){STAMP});

@@ -1,0 +1,27 @@
+package driver
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/anywarp/anywarp/internal/backend"
+)
+
+// A Loss holds the first failure after which a device cannot be trusted.
+type Loss struct{ first atomic.Pointer[error] }
+
+// Err returns a [backend.ErrLost], or nil while the device is sound.
+func (l *Loss) Err() error {
+	if err := l.first.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Declare gives up a device, and returns what Err will from now on.
+func (l *Loss) Declare(info backend.Info, cause error) error {
+	err := backend.Mark(fmt.Errorf("%s: %s is unusable until this process restarts, after %w; "+
+		"if a kernel opted out of checks, run it on sim%d to find the line", info.Backend, info.Name, cause, max(info.WarpSize, 32)), backend.ErrLost)
+	l.first.CompareAndSwap(nil, &err)
+	return l.Err()
+}
