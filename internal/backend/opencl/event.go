@@ -128,19 +128,27 @@ func (e *event) Occurred() (bool, error) {
 	err := e.use(func(d *device) error {
 		q := d.query(clGetEventInfo, e.handle)
 		if state = scalar[status](q, executionStatus); state < complete {
-			return fmt.Errorf("a command ended with %s", state.name())
+			return d.lose(fmt.Errorf("a command ended with %s", state.name()))
 		}
-		return q.err
+		return d.lose(q.err)
 	})
 	return err == nil && state == complete, err
 }
 
 func (e *event) Wait() error {
-	return e.use(func(d *device) error { return d.call(clWaitForEvents, 1, uintptr(unsafe.Pointer(&e.handle))) })
+	return e.use(func(d *device) error { return d.lose(d.call(clWaitForEvents, 1, uintptr(unsafe.Pointer(&e.handle)))) })
 }
 
-// use runs f once the event has a handle. A failure here is the first news of
-// one in the work before it.
+// lose gives up the device if asking after an event failed, which is the first
+// news of a failure in the work before it.
+func (d *device) lose(err error) error {
+	if err == nil {
+		return nil
+	}
+	return d.loss.Declare(d.info, err)
+}
+
+// use runs f once the event has a handle.
 func (e *event) use(f func(*device) error) error {
 	if err := e.retain(); err != nil {
 		return err
@@ -149,10 +157,7 @@ func (e *event) use(f func(*device) error) error {
 	if err := e.awaitPlace(); err != nil {
 		return err
 	}
-	if err := f(e.stream.device); err != nil {
-		return fmt.Errorf("opencl: %s failed: %w; if a kernel opted out of checks, run it on sim32 to find the line", e.stream.device.info.Name, err)
-	}
-	return nil
+	return f(e.stream.device)
 }
 
 func (e *event) Since(other backend.Event) (time.Duration, error) {
@@ -173,7 +178,7 @@ func (e *event) clock() (reading time.Duration, err error) {
 	err = e.use(func(d *device) error {
 		q := d.query(clGetEventProfilingInfo, e.handle)
 		reading = scalar[time.Duration](q, commandEnd)
-		return q.err
+		return prefixed(q.err)
 	})
 	return reading, err
 }

@@ -18,6 +18,9 @@ func (d *device) Alloc(bytes int) (backend.Memory, error) {
 	if bytes < 0 {
 		return nil, fmt.Errorf("opencl: cannot allocate %d bytes", bytes)
 	}
+	if err := d.loss.Err(); err != nil { // the driver's answer might pass for a want of memory
+		return nil, err
+	}
 	handle, err := d.allocate(max(bytes, 1)) // the driver refuses to allocate nothing
 	if code := statusOf(err); code == invalidBufferSize || code == outOfResources {
 		err = fmt.Errorf("%w (%w)", backend.ErrOutOfMemory, err)

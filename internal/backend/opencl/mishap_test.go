@@ -84,6 +84,37 @@ func TestRefusedLaunch(t *testing.T) {
 	}
 }
 
+func TestAbnormalEndLosesTheDevice(t *testing.T) {
+	for cause, notice := range map[string]func(backend.Event) error{
+		"clWaitForEvents: CL_OUT_OF_RESOURCES":     backend.Event.Wait,
+		"a command ended with CL_OUT_OF_RESOURCES": func(e backend.Event) error { _, err := e.Occurred(); return err },
+	} {
+		d := installed(t, Settings{})
+		refusal := d.refuse(clWaitForEvents, success)
+		d.loader = d.replaced(clGetEventInfo, func(args []uintptr, _ func() uintptr) uintptr {
+			**(**status)(unsafe.Pointer(&args[3])) = outOfResources
+			return 0
+		})
+		r, other := newRig(t, d), newRig(t, d)
+		e, err := r.stream.Record(false)
+		must(t, err, r.stream.Wait(), other.stream.Wait())
+
+		refusal.Store(int32(outOfResources))
+		first := notice(e)
+		wantError(t, first, "is unusable", cause, "sim32")
+		refusal.Store(int32(success))
+		_, allocErr := d.Alloc(1)
+		_, streamErr := d.NewStream()
+		s := other.stream
+		for i, err := range []error{allocErr, streamErr, s.Zero(other.out), s.Read(make([]byte, other.out.Size), other.out), s.Call(func() {}), s.Wait()} {
+			if !errors.Is(err, first) || !errors.Is(err, backend.ErrLost) {
+				t.Errorf("after %s, call %d returned %v", cause, i, err)
+			}
+		}
+		must(t, e.Close())
+	}
+}
+
 func TestUnhonouredWarpSize(t *testing.T) {
 	d := installed(t, Settings{WarpSize: 16})
 	if d.info.WarpSize != 16 {

@@ -28,6 +28,9 @@ type stream struct {
 type step func() error
 
 func (d *device) NewStream() (backend.Stream, error) {
+	if err := d.loss.Err(); err != nil {
+		return nil, err
+	}
 	// A queue can time all of its commands or none, and any event may be timed.
 	queue, err := d.newQueue(queueProfiling)
 	if err != nil {
@@ -54,13 +57,16 @@ func (s *stream) do(next step) error {
 // take flushes after every step. A driver need not start a command before that,
 // and whatever polls or awaits one would never see it end.
 func (s *stream) take(next step) error {
+	if err := s.device.loss.Err(); err != nil {
+		return err
+	}
 	return prefixed(cmp.Or(next(), s.device.call(clFlush, s.queue)))
 }
 
 // hold adds a step that may block, so that later ones wait behind it.
 func (s *stream) hold(next step) error {
-	if s.failure != nil {
-		return s.failure
+	if err := cmp.Or(s.failure, s.device.loss.Err()); err != nil {
+		return err
 	}
 	s.backlog = append(s.backlog, next)
 	if !s.held {
