@@ -50,6 +50,9 @@ func newBuildCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&flags.dir, "output", "o", "", "the `DIR` to build into")
 	cmd.Flags().StringVar(&flags.sdk, "sdk", "", "a `DIR` to look in first for ROCm, DTK or CUDA")
 	cmd.Flags().StringVar(&flags.tags, "tags", "", "the build `TAGS` that the packages are built with")
+	completeFlag(cmd, "arch", completeTarget)
+	completeFlag(cmd, "output", completeFolder)
+	completeFlag(cmd, "sdk", completeFolder)
 	return cmd
 }
 

@@ -24,7 +24,9 @@ func newDevicesCommand(devices lister) *cobra.Command {
 		Short: "List the devices, and say why any backend has none",
 		Long: "List the devices, and say why any backend has none.\n\n" +
 			"To choose a device, pass its filter to device.Open or set " + catalog.Variable + " to it.",
-		Args: cobra.NoArgs,
+		Example:           "  anywarp devices --full\n  anywarp devices --json | jq -r '.devices[].filter'",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			found := takeInventory(devices)
 			if asJSON {
@@ -40,6 +42,7 @@ func newDevicesCommand(devices lister) *cobra.Command {
 }
 
 type inventory struct {
+	Version   int              `json:"anywarp_devices"`
 	Devices   []foundDevice    `json:"devices"`
 	Libraries []foundLibrary   `json:"libraries,omitempty"`
 	Missing   []missingBackend `json:"missing"`
@@ -71,7 +74,7 @@ type missingBackend struct {
 
 func takeInventory(from lister) inventory {
 	devices, missing := from.List()
-	found := inventory{Devices: []foundDevice{}, Libraries: findLibraries(devices), Missing: []missingBackend{}}
+	found := inventory{Version: devicesVersion, Devices: []foundDevice{}, Libraries: findLibraries(devices), Missing: []missingBackend{}}
 	for _, d := range devices {
 		i := d.Info()
 		found.Devices = append(found.Devices, foundDevice{

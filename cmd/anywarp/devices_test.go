@@ -64,7 +64,7 @@ card:gpu:0  Big Card  v9    64    80.0 GiB
   Blocks per grid          9 x 8 x 7
   Shared memory per block  48.0 KiB
 ` + missing,
-		"--json": `{"devices":[{"filter":"card:gpu:0","backend":"card","kind":"gpu","name":"Big Card","arch":"v9",` +
+		"--json": `{"anywarp_devices":1,"devices":[{"filter":"card:gpu:0","backend":"card","kind":"gpu","name":"Big Card","arch":"v9",` +
 			`"driver":"12.8","warp_size":64,"memory_bytes":85899345920,"units":132,"max_unit_threads":2048,` +
 			`"max_block_threads":1024,"max_grid_blocks":[9,8,7],"max_shared_bytes":49152}],"missing":[` +
 			`{"backend":"gone","reason":"not present: no driver","unusable":false},` +

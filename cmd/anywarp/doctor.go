@@ -20,6 +20,11 @@ type doctorOptions struct {
 	asJSON            bool
 }
 
+type doctorDocument struct {
+	Version int `json:"anywarp_doctor"`
+	*doctor.Report
+}
+
 func newDoctorCommand(sys system.System, try func() machine.Trial) *cobra.Command {
 	var o doctorOptions
 	cmd := &cobra.Command{
@@ -40,6 +45,7 @@ func newDoctorCommand(sys system.System, try func() machine.Trial) *cobra.Comman
 	flags.StringVar(&o.gpus, "for", "", "the `targets` to build for, such as sm_80 or gfx936 (default: this machine's)")
 	flags.StringArrayVarP(&o.defines, "define", "D", nil, "a `NAME=VALUE` that the project's CMake will be given")
 	flags.BoolVar(&o.asJSON, "json", false, "print the report as JSON")
+	completeFlag(cmd, "for", completeTarget)
 	return cmd
 }
 
@@ -72,7 +78,7 @@ func (o doctorOptions) run(cmd *cobra.Command, request doctor.Request) (err erro
 		return err
 	}
 	if o.asJSON {
-		err = writeJSON(cmd.OutOrStdout(), report)
+		err = writeJSON(cmd.OutOrStdout(), doctorDocument{doctorVersion, report})
 	} else {
 		_, err = io.WriteString(cmd.OutOrStdout(), doctorText(report))
 	}

@@ -69,7 +69,7 @@ func inventoryOf(self string) (found inventory, err error) {
 		return found, fmt.Errorf("the process ended: %w\n%s", err, strings.Join(lines[:min(len(lines), crashLines)], "\n"))
 	}
 	// Drivers print to standard output too, when asked to log.
-	start := max(bytes.Index(stdout.Bytes(), []byte("{\n  \"devices\"")), 0)
+	start := max(bytes.Index(stdout.Bytes(), []byte("{\n  \"anywarp_devices\"")), 0)
 	return found, json.NewDecoder(bytes.NewReader(stdout.Bytes()[start:])).Decode(&found)
 }
 

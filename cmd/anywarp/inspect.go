@@ -51,6 +51,7 @@ func newInspectCommand() *cobra.Command {
 	}
 	cmd.Flags().StringArrayVar(&targets, "for", nil, "judge for a `TARGET`: sm_80, gfx90a:xnack-, intel, a list of such, or a device filter")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print everything as JSON")
+	completeFlag(cmd, "for", completeTarget)
 	refuseBadUsage(cmd)
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 )
 
 type inspectDocument struct {
+	Version    int               `json:"anywarp_inspect"`
 	Files      []inspectedFile   `json:"files"`
 	Missing    []inspect.Missing `json:"missing"`
 	Judgements []judgement       `json:"judgements"`
@@ -57,7 +58,7 @@ type inspectedImage struct {
 }
 
 func (in inspection) document() inspectDocument {
-	doc := inspectDocument{Files: []inspectedFile{}, Missing: append([]inspect.Missing{}, in.Missing...), Judgements: []judgement{}}
+	doc := inspectDocument{Version: inspectVersion, Files: []inspectedFile{}, Missing: append([]inspect.Missing{}, in.Missing...), Judgements: []judgement{}}
 	for _, f := range in.Files {
 		doc.Files = append(doc.Files, describeFile(f))
 	}

@@ -9,6 +9,8 @@
 //	anywarp inspect [--for TARGET] [--json] PATH...
 //	anywarp doctor [--python EXE] [--log FILE] [--for TARGET] [-D NAME=VALUE]... [--json] [PROJECT]
 //	anywarp port [--json | --sarif] [--write DIR] PROJECT
+//	anywarp completion (bash | zsh | fish | powershell)
+//	anywarp --version
 package main
 
 import (
@@ -24,8 +26,13 @@ func main() { os.Exit(conclude(os.Stderr, newCommand().Execute())) }
 
 func newCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "anywarp",
-		Short:         "Tools for GPU computing in Go",
+		Use:   "anywarp",
+		Short: "Tools for GPU computing in Go",
+		Example: "  anywarp devices                        # what is here, and why anything is missing\n" +
+			"  anywarp selftest                       # check the best device\n" +
+			"  anywarp inspect --for sm_80 some.whl   # which file lacks code for this GPU\n" +
+			"  source <(anywarp completion bash)      # complete commands and flags with Tab",
+		Version:       release() + ", " + platform(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

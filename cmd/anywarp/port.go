@@ -17,6 +17,11 @@ type portOptions struct {
 	write           string
 }
 
+type portDocument struct {
+	Version int `json:"anywarp_port"`
+	*port.Report
+}
+
 func newPortCommand() *cobra.Command {
 	var o portOptions
 	cmd := &cobra.Command{
@@ -33,6 +38,7 @@ func newPortCommand() *cobra.Command {
 	flags.BoolVar(&o.asJSON, "json", false, "print the report as JSON")
 	flags.BoolVar(&o.asSARIF, "sarif", false, "print the report as SARIF 2.1.0")
 	flags.StringVar(&o.write, "write", "", "write to this `folder` the headers and the CMake that build the project with HIP")
+	completeFlag(cmd, "write", completeFolder)
 	refuseBadUsage(cmd)
 	return cmd
 }
@@ -52,7 +58,7 @@ func (o portOptions) run(cmd *cobra.Command, project string) error {
 	}
 	switch out := cmd.OutOrStdout(); {
 	case o.asJSON:
-		err = writeJSON(out, report)
+		err = writeJSON(out, portDocument{portVersion, report})
 	case o.asSARIF:
 		err = writeJSON(out, report.SARIF())
 	default:

@@ -10,8 +10,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"regexp"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,8 +40,9 @@ func newSelftestCommand() *cobra.Command {
 		Long: "Run the conformance checks on a device, and print a report.\n\n" +
 			"The first run compiles several hundred kernels, which takes minutes on some devices.\n" +
 			"Progress goes to standard error, and nothing is sent anywhere. The exit status is 1 if a check fails.",
-		Example: "  anywarp selftest hip > report.txt\n  anywarp selftest opencl:gpu --run threads/",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  anywarp selftest hip > report.txt\n  anywarp selftest opencl:gpu --run threads/",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFilter,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && o.filter != "" {
 				return errors.New("name the device once, with --device or as the argument")
@@ -66,6 +65,7 @@ func newSelftestCommand() *cobra.Command {
 	flags.BoolVar(&o.asJSON, "json", false, "print the report as JSON, with every check")
 	flags.IntVar(&o.workFrom, "work-from", -1, "be the worker process, from this check on")
 	flags.Lookup("work-from").Hidden = true
+	completeFlag(cmd, "device", completeFilter)
 	return cmd
 }
 
@@ -123,6 +123,7 @@ func selftestWorker(self, filter, pattern string) func(context.Context, int) *ex
 }
 
 type selftestReport struct {
+	Version  int               `json:"anywarp_selftest"`
 	Anywarp  string            `json:"anywarp"`
 	Platform string            `json:"platform"`
 	Device   foundDevice       `json:"device"`
@@ -139,9 +140,10 @@ func newSelftestReport(s *selftest.Suite, elapsed time.Duration) selftestReport 
 	for _, result := range s.Results {
 		counts[result.Verdict]++
 	}
-	r := selftestReport{
-		Anywarp:  "unknown",
-		Platform: fmt.Sprintf("%s %s/%s", runtime.Version(), runtime.GOOS, runtime.GOARCH),
+	return selftestReport{
+		Version:  selftestVersion,
+		Anywarp:  release(),
+		Platform: platform(),
 		Device:   foundDevice(s.Device),
 		Seconds:  elapsed.Round(time.Second / 10).Seconds(),
 		Passed:   counts[selftest.Passed],
@@ -150,10 +152,6 @@ func newSelftestReport(s *selftest.Suite, elapsed time.Duration) selftestReport 
 		NotRun:   len(conformance.Checks()) - len(s.Results),
 		Checks:   s.Results,
 	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		r.Anywarp = cmp.Or(build.Main.Version, r.Anywarp)
-	}
-	return r
 }
 
 func (r selftestReport) text() string {

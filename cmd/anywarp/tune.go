@@ -63,6 +63,9 @@ func newTuneCommand() *cobra.Command {
 	flags.StringSliceVar(&f.plans, "plans", nil, "try only this `LIST` of plans, in which own stands for all of Anywarp's")
 	flags.DurationVar(&f.budget, "time", 50*time.Millisecond, "how long to measure each plan")
 	flags.BoolVar(&f.dry, "dry-run", false, "measure, and save nothing")
+	completeFlag(cmd, "device", completeFilter)
+	completeFlag(cmd, "type", completeList("float32", "float64", "float16", "bfloat16", "int8"))
+	completeFlag(cmd, "layout", completeList("NN", "NT", "TN", "TT"))
 	return cmd
 }
 

@@ -82,7 +82,8 @@ func (s source) part(whole listing) (l listing) {
 
 func (s source) mayHave(kind string) bool { return s.kinds == nil || slices.Contains(s.kinds, kind) }
 
-func (c *Catalog) backends() []string {
+// Backends returns the names that a filter may use, and loads no driver.
+func (c *Catalog) Backends() []string {
 	var names []string
 	for _, s := range c.sources {
 		names = append(names, s.backends...)

@@ -37,7 +37,7 @@ func (c *Catalog) Open(filter string) (*engine.Queue, error) {
 		subject = "the default filter"
 	} else {
 		var err error
-		if s.terms, err = parse(filter, c.backends()); err != nil {
+		if s.terms, err = parse(filter, c.Backends()); err != nil {
 			return nil, fmt.Errorf("%s: %w", subject, err)
 		}
 		advice = `; fix that, or use "host" to choose the CPU`
