@@ -76,6 +76,7 @@ func Sample() ([]portable.Kernel, error) {
 			multiply(q, dtype.Float32, "tiles-128x128"),
 			multiply(q, dtype.BFloat16, "warps-128x128"),
 			multiply(q, dtype.Float16, "async-128x256"),
+			recordNamed(),
 		)
 	})
 }

@@ -181,8 +181,8 @@ func TestHIPArrayKernelsAreLean(t *testing.T) {
 	// Between them, the architectures see every kernel.
 	for i, kernel := range kernels {
 		arch := []string{"gfx942", "gfx1100", "gfx90a"}[i%3]
-		if kernel.Needs != 0 {
-			continue // TestHIPWorksMatrixUnits has those
+		if kernel.Needs != 0 || builder.IsNamed(kernel) {
+			continue // TestHIPWorksMatrixUnits has the first, and the others are no array's
 		}
 		t.Run(kernel.Name+"/"+arch, func(t *testing.T) {
 			code := strings.Fields(leanCode(t, kernel, arch))
