@@ -5,25 +5,26 @@ import (
 	"github.com/anywarp/anywarp/internal/compose"
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // Axpby returns alpha*x + beta*y, where y broadcasts to x's shape. As in BLAS, a term
 // whose factor is 0 is left out, NaNs and all, and with a beta of 0, y may be nil.
 // For the 16-bit floats, it is computed in float32 and rounded once.
 func Axpby[T array.Float](alpha float64, x array.Operand[T], beta float64, y array.Operand[T]) array.Expr[T] {
-	return exprOf[T](combine(alpha, nodeOf(x), beta, y))
+	return exprOf[T](combine(alpha, typed.Node(x), beta, y))
 }
 
 func combine[T array.Float](alpha float64, x *graph.Node, beta float64, y array.Operand[T]) *graph.Node {
 	if beta == 0 {
 		return compose.Scaled(alpha, x)
 	}
-	return compose.AddOnto(compose.Scaled(alpha, x), compose.Scaled(beta, nodeOf(y)))
+	return compose.AddOnto(compose.Scaled(alpha, x), compose.Scaled(beta, typed.Node(y)))
 }
 
 // Gemv is [Gemm] for a matrix a, or a stack of them, and a vector x.
 func Gemv[T array.Float](alpha float64, a, x array.Operand[T], beta float64, y array.Operand[T], options ...Option) array.Expr[T] {
-	if left, right := nodeOf(a), nodeOf(x); left.Err() == nil && right.Err() == nil && (len(left.Shape) < 2 || len(right.Shape) != 1) {
+	if left, right := typed.Node(a), typed.Node(x); left.Err() == nil && right.Err() == nil && (len(left.Shape) < 2 || len(right.Shape) != 1) {
 		return exprOf[T](graph.Failed(layout.Errorf("shapes %v and %v are not a matrix's and a vector's", left.Shape, right.Shape)))
 	}
 	return Gemm(alpha, a, x, beta, y, options...).Expr
@@ -49,7 +50,7 @@ func affineOf[T array.Float](n *graph.Node) Affine[T] { return Affine[T]{exprOf[
 // Bias adds a term that broadcasts to x's shape. A vector has an element for each
 // column, and shape (rows, 1) one for each row.
 func (x Affine[T]) Bias(bias array.Operand[T]) Affine[T] {
-	return affineOf[T](compose.AddOnto(x.unrounded, nodeOf(bias)))
+	return affineOf[T](compose.AddOnto(x.unrounded, typed.Node(bias)))
 }
 
 // ReLU returns the greater of x and 0, or NaN if x is.

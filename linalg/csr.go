@@ -10,6 +10,7 @@ import (
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/layout"
 	"github.com/anywarp/anywarp/internal/primitive"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // Real is the type of a sparse matrix's values, and of the systems that the solvers take.
@@ -103,7 +104,7 @@ func (a *CSR[T]) Dense() array.Expr[T] {
 func (a *CSR[T]) filled(shape layout.Shape, fill func(out *array.Array[T]) error) array.Expr[T] {
 	values := graph.NodeOf(a.values)
 	return exprOf[T](graph.Consume(values, values.Type, shape, func(q *engine.Queue, _ primitive.Sequence, out primitive.Operand) error {
-		return fill(arrayOf[T](graph.View(q, out)))
+		return fill(typed.Array[T](graph.View(q, out)))
 	}))
 }
 
@@ -111,7 +112,7 @@ func (a *CSR[T]) filled(shape layout.Shape, fill func(out *array.Array[T]) error
 // the rows are, the work is shared out evenly, and the result has the same bits on every run.
 func (a *CSR[T]) MatMul(x array.Operand[T]) array.Expr[T] {
 	return unlessFailed(a, func() array.Expr[T] {
-		n := nodeOf(x)
+		n := typed.Node(x)
 		if err := n.Err(); err != nil {
 			return failed[T](err)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/layout"
 	"github.com/anywarp/anywarp/internal/primitive"
+	"github.com/anywarp/anywarp/internal/typed"
 	"github.com/anywarp/anywarp/ragged"
 )
 
@@ -32,11 +33,11 @@ func FromTriplets[T Real, I array.Integer](rows, columns array.Operand[I], value
 // indices and data describe them. It waits to check them. Each row's entries may
 // come in any order, and those of one column are summed. The values' queue owns the result.
 func NewCSR[T Real, I array.Integer](splits, columns array.Operand[I], values array.Operand[T], width int) (*CSR[T], error) {
-	if err := cmp.Or(nodeOf(splits).Err(), checkEntries(columns, values, 0, width)); err != nil {
+	if err := cmp.Or(typed.Node(splits).Err(), checkEntries(columns, values, 0, width)); err != nil {
 		return failedCSR[T](err)
 	}
 	q, entries := ownerOf(columns, values), values.Shape()[0]
-	if err := checkIndexes("row split", splits, nodeOf(splits).Shape.Size(), entries+1); err != nil {
+	if err := checkIndexes("row split", splits, typed.Node(splits).Shape.Size(), entries+1); err != nil {
 		return failedCSR[T](err)
 	}
 	shape, err := ragged.NewShape(array.Cast[int32](splits).On(q))
@@ -77,7 +78,7 @@ func (a *CSR[T]) Transpose() (*CSR[T], error) {
 func assemble[T Real, I array.Integer](rows, columns array.Operand[I], values array.Operand[T], height, width int) (*CSR[T], error) {
 	q, stride := ownerOf(columns, values), int64(max(width, 1))
 	unsorted := array.Cast[int64](rows).MulScalar(stride).Add(array.Cast[int64](columns)).On(q)
-	sorted, order := graph.SortRowsWithIndexes(nodeOf(unsorted), primitive.Rows{Count: 1, Length: unsorted.Size()}, primitive.Order{}, dtype.Int32)
+	sorted, order := graph.SortRowsWithIndexes(typed.Node(unsorted), primitive.Rows{Count: 1, Length: unsorted.Size()}, primitive.Order{}, dtype.Int32)
 	defer sorted.Free()
 	defer order.Free()
 	edges := graph.EdgesOfRuns(sorted)
@@ -90,7 +91,7 @@ func assemble[T Real, I array.Integer](rows, columns array.Operand[I], values ar
 		return failedCSR[T](err)
 	}
 
-	places, sums := sorted, graph.Take(nodeOf(values), order, 0)
+	places, sums := sorted, graph.Take(typed.Node(values), order, 0)
 	if distinct := runs.Shape[0] - 1; distinct < unsorted.Size() {
 		places = graph.Take(sorted, runs.Slice(":-1", nil), 0)
 		sums = graph.ReduceRows(sums, primitive.Rows{Count: distinct, Splits: runs.Operand()}, graph.Fold{Op: formula.Add})
@@ -117,7 +118,7 @@ func newCSR[T Real](splits, columns array.Expr[int32], values array.Operand[T], 
 
 // ownerOf allows for values that are one scalar, broadcast.
 func ownerOf[T Real, I array.Integer](columns array.Operand[I], values array.Operand[T]) *device.Queue {
-	return (*device.Queue)(cmp.Or(nodeOf(values).Queue(), nodeOf(columns).Queue()))
+	return (*device.Queue)(cmp.Or(typed.Node(values).Queue(), typed.Node(columns).Queue()))
 }
 
 func failedCSR[T Real](err error) (*CSR[T], error) {
@@ -127,7 +128,7 @@ func failedCSR[T Real](err error) (*CSR[T], error) {
 
 // checkEntries checks what every way of making a matrix is given.
 func checkEntries[T Real, I array.Integer](columns array.Operand[I], values array.Operand[T], height, width int) error {
-	v := nodeOf(values)
+	v := typed.Node(values)
 	switch {
 	case v.Err() != nil:
 		return v.Err()
@@ -143,7 +144,7 @@ func checkEntries[T Real, I array.Integer](columns array.Operand[I], values arra
 
 // checkIndexes waits to see that there are so many indexes, from 0 up to an end.
 func checkIndexes[I array.Integer](what string, indexes array.Operand[I], count, end int) error {
-	n := nodeOf(indexes)
+	n := typed.Node(indexes)
 	if err := n.Err(); err != nil {
 		return err
 	}

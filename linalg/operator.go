@@ -6,6 +6,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // An Operator is a linear map, such as a *[CSR].
@@ -37,7 +38,7 @@ func DenseOperator[T Real](a array.Operand[T]) Operator[T] {
 
 // store evaluates a product on its destination's queue. Unlike Into, it does not broadcast.
 func store[T Real](dst *array.Array[T], product array.Expr[T]) error {
-	to, from := nodeOf(dst), nodeOf(product)
+	to, from := typed.Node(dst), typed.Node(product)
 	switch {
 	case to.Err() != nil:
 		return to.Err()

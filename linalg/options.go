@@ -4,6 +4,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/typed"
 	"github.com/anywarp/anywarp/ragged"
 )
 
@@ -28,7 +29,7 @@ func Using(plan string) Option { return Option{using: plan} }
 // a ragged shape. The right factor is a stack with a matrix for each list, and the result is
 // one matrix. All the groups take one launch, and their sizes stay on the device.
 func Groups(rows *ragged.Shape) Option {
-	return Option{groups: nodeOf(rows.RowSplits(-1)), rows: rows.TotalSize(-1)}
+	return Option{groups: typed.Node(rows.RowSplits(-1)), rows: rows.TotalSize(-1)}
 }
 
 // settingsOf gathers the options for a left factor. Where two disagree, the later wins.
@@ -51,7 +52,7 @@ func settingsOf(left *graph.Node, options []Option) (s graph.ProductSettings) {
 
 // Plans returns the plan of each dense product that x.Eval would compute, in their order. It computes nothing.
 func Plans[T array.Element](x array.Operand[T]) ([]string, error) {
-	choices, err := nodeOf(x).Choices()
+	choices, err := typed.Node(x).Choices()
 	var plans []string
 	for _, c := range choices {
 		plans = append(plans, c.Plan.String())

@@ -10,6 +10,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // Why a solver can fail, for errors.Is.
@@ -74,7 +75,7 @@ func solve[T Real](m method, a Operator[T], b array.Operand[T], o SolveOptions[T
 		return unsolved[T](0, err)
 	}
 	o.Tolerance = cmp.Or(o.Tolerance, 1e-5)
-	o.MaxIterations = cmp.Or(o.MaxIterations, max(10*nodeOf(b).Shape.Size(), 2*m.predict(o.Tolerance)))
+	o.MaxIterations = cmp.Or(o.MaxIterations, max(10*typed.Node(b).Shape.Size(), 2*m.predict(o.Tolerance)))
 	s := newSolver(m, a, array.Cast[T](b), o)
 	defer s.free()
 	err := graph.Blame(s.refine())
@@ -95,8 +96,8 @@ func (m method) predict(tolerance float64) int {
 
 func (o SolveOptions[T]) check(a Operator[T], b array.Operand[T]) error {
 	switch {
-	case nodeOf(b).Err() != nil:
-		return nodeOf(b).Err()
+	case typed.Node(b).Err() != nil:
+		return typed.Node(b).Err()
 	case a == nil:
 		return errNoOperator
 	case !(o.Tolerance >= 0 && isFinite(o.Tolerance)):
@@ -104,7 +105,7 @@ func (o SolveOptions[T]) check(a Operator[T], b array.Operand[T]) error {
 	case o.MaxIterations < 0:
 		return fmt.Errorf("MaxIterations is %d; give a number above 0, or 0 for the default", o.MaxIterations)
 	}
-	shape := nodeOf(b).Shape
+	shape := typed.Node(b).Shape
 	if m, ok := a.(*CSR[T]); ok && (m.Err() != nil || m.height() != m.width || len(shape) == 0 || shape[0] != m.width) {
 		return cmp.Or(m.Err(), layout.Errorf("the matrix has shape %v and b has %v; it must be square, with as many rows as b", layout.Shape(m.Shape()), shape))
 	}
@@ -115,7 +116,7 @@ func checkLike[T Real](option string, x array.Operand[T], shape layout.Shape) er
 	if x == nil {
 		return nil
 	}
-	n := nodeOf(x)
+	n := typed.Node(x)
 	if n.Err() == nil && !slices.Equal(n.Shape, shape) {
 		return layout.Errorf("%s has shape %v, and b has %v", option, n.Shape, shape)
 	}
@@ -123,7 +124,7 @@ func checkLike[T Real](option string, x array.Operand[T], shape layout.Shape) er
 }
 
 func unsolved[T Real](iterations int, err error) (*array.Array[T], Report, error) {
-	x := arrayOf[T](graph.Failed(err))
+	x := typed.Array[T](graph.Failed(err))
 	return x, Report{iterations, math.NaN()}, x.Err()
 }
 

@@ -5,12 +5,13 @@ import (
 	"github.com/anywarp/anywarp/internal/compose"
 	"github.com/anywarp/anywarp/internal/graph"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/typed"
 )
 
 // Dot returns the inner product of two vectors of one length. Like the norms, it is
 // a reduction, and is fused with the expressions that feed it.
 func Dot[T array.Float](x, y array.Operand[T]) array.Expr[T] {
-	if u, v := nodeOf(x), nodeOf(y); u.Err() == nil && v.Err() == nil && max(len(u.Shape), len(v.Shape)) > 1 {
+	if u, v := typed.Node(x), typed.Node(y); u.Err() == nil && v.Err() == nil && max(len(u.Shape), len(v.Shape)) > 1 {
 		return exprOf[T](graph.Failed(layout.Errorf("shapes %v and %v are not both vectors'; use MatMul for matrices, or VecDot for their rows", u.Shape, v.Shape)))
 	}
 	return VecDot(x, y)
@@ -18,21 +19,21 @@ func Dot[T array.Float](x, y array.Operand[T]) array.Expr[T] {
 
 // VecDot is [Dot] along the last axis, while the others broadcast. A complex x is conjugated.
 func VecDot[T array.Inexact](x, y array.Operand[T]) array.Expr[T] {
-	return exprOf[T](compose.VecDot(nodeOf(x), nodeOf(y)))
+	return exprOf[T](compose.VecDot(typed.Node(x), typed.Node(y)))
 }
 
 // Norm returns the Euclidean length along the axes, or along all if none is given, which for
 // a matrix is its Frobenius norm. It overflows or underflows only if the result does.
 func Norm[T array.Float](x array.Operand[T], axes ...int) array.Expr[T] {
-	return exprOf[T](compose.Norm(nodeOf(x), axes))
+	return exprOf[T](compose.Norm(typed.Node(x), axes))
 }
 
 // Norm1 returns the sum of the magnitudes along the axes, or along all if none is given.
 func Norm1[T array.Float](x array.Operand[T], axes ...int) array.Expr[T] {
-	return exprOf[T](compose.Norm1(nodeOf(x), axes))
+	return exprOf[T](compose.Norm1(typed.Node(x), axes))
 }
 
 // NormInf returns the greatest magnitude along the axes, or along all if none is given. That of no elements is 0.
 func NormInf[T array.Float](x array.Operand[T], axes ...int) array.Expr[T] {
-	return exprOf[T](compose.NormInf(nodeOf(x), axes))
+	return exprOf[T](compose.NormInf(typed.Node(x), axes))
 }
