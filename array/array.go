@@ -11,9 +11,11 @@ import (
 
 // An Array is elements in a device's memory, or a view of another Array's.
 // It is safe for concurrent use.
-type Array[T Element] struct{ operand[T] }
+type Array[T Element] struct{ typedHandle[T] }
 
-func wrap[T Element](n *graph.Node) *Array[T] { return &Array[T]{hold[T](n)} }
+//go:generate go run ../internal/arraygen
+
+func wrap[T Element](n *graph.Node) *Array[T] { return &Array[T]{typedHandle[T]{graph.Hold(n)}} }
 
 func made[T Element](n *graph.Node) (*Array[T], error) { return wrap[T](n), n.Err() }
 
@@ -21,7 +23,7 @@ func (a *Array[T]) node() *graph.Node {
 	if a == nil {
 		return nil
 	}
-	return a.operand.node()
+	return graph.Held(a.handle)
 }
 
 // From returns an array with a copy of data, which is in row-major order. With
@@ -85,14 +87,8 @@ func (a *Array[T]) Reshape(shape ...int) *Array[T] {
 // gaps, as a kernel's arguments must. Eval makes a contiguous copy.
 func (a *Array[T]) IsContiguous() bool { return a.node().Err() == nil && a.node().IsContiguous() }
 
-// Set assigns x to the array, as NumPy's a[...] = x does. It is x.Into(a), for
-// when the destination reads better first:
-//
-//	err := u.Slice("1:-1").Set(left.Add(right))
-func (a *Array[T]) Set(x Operand[T]) error { return nodeOf(x).Into(a.node()) }
-
 // Fill sets every element to v.
-func (a *Array[T]) Fill(v T) error { return a.Set(Scalar(v)) }
+func (a *Array[T]) Fill(v T) error { return Scalar(v).Into(a) }
 
 // Write copies data, in row-major order, into the array. The slice may be
 // reused as soon as Write returns.

@@ -13,12 +13,12 @@ type Assignment struct {
 }
 
 // To is Into, put off until [Assign].
-func (x operand[T]) To(dst *Array[T]) Assignment {
+func (x Expr[T]) To(dst *Array[T]) Assignment {
 	return Assignment{work: graph.Assignment{Value: x.node(), To: dst.node()}}
 }
 
 // ToNew is Eval, put off until [Assign], which sets *result to the new array.
-func (x operand[T]) ToNew(result **Array[T]) Assignment {
+func (x Expr[T]) ToNew(result **Array[T]) Assignment {
 	if result == nil {
 		return Assignment{work: graph.Assignment{Value: graph.Failed(errors.New("the pointer for the result is nil"))}}
 	}

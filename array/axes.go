@@ -38,7 +38,11 @@ func (a *Array[T]) Diagonal(offset, axis1, axis2 int) *Array[T] {
 // Unstack returns a view for each index along an axis, of which there may be 2^20.
 func (a *Array[T]) Unstack(axis int) ([]*Array[T], error) {
 	views, err := compose.Unstack(a.node(), axis)
-	return typed(views, wrap[T]), err
+	arrays := make([]*Array[T], len(views))
+	for i, n := range views {
+		arrays[i] = wrap[T](n)
+	}
+	return arrays, err
 }
 
 // ExpandDims is [Array.ExpandDims] of the expression's result.
@@ -64,13 +68,13 @@ func (x Expr[T]) Diagonal(offset, axis1, axis2 int) Expr[T] {
 // Unstack is [Array.Unstack] of the expression's result.
 func (x Expr[T]) Unstack(axis int) ([]Expr[T], error) {
 	views, err := compose.Unstack(x.node(), axis)
-	return typed(views, expr[T]), err
+	return exprs[T](views), err
 }
 
-func typed[X any](nodes []*graph.Node, of func(*graph.Node) X) []X {
-	all := make([]X, len(nodes))
+func exprs[T Element](nodes []*graph.Node) []Expr[T] {
+	all := make([]Expr[T], len(nodes))
 	for i, n := range nodes {
-		all[i] = of(n)
+		all[i] = expr[T](n)
 	}
 	return all
 }

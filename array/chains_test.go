@@ -7,10 +7,12 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 // A loop that never evaluates has to give what one that always does would, and in as little memory, near enough.
 func TestLazyLoopsTakeBoundedMemory(t *testing.T) {
+	tier.Slow(t)
 	type expr = array.Expr[int32]
 	const steps, size, mostCopies = 60, 2048, 10
 	onHostAndSim(t, func(t *testing.T, q *device.Queue) {

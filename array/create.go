@@ -76,5 +76,5 @@ const (
 // Meshgrid returns each vector broadcast over a grid that has an axis for each.
 // An operand of another rank is taken in row-major order.
 func Meshgrid[T Element](indexing Indexing, vectors ...Operand[T]) []Expr[T] {
-	return typed(compose.Meshgrid(nodesOf(vectors), indexing == XY), expr[T])
+	return exprs[T](compose.Meshgrid(nodesOf(vectors), indexing == XY))
 }

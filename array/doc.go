@@ -25,7 +25,7 @@
 // An expression or a view carries its first error, with the place of the call,
 // so a chain needs one check, at its end. A call that fails to make an array
 // returns one that carries the error too, so it is always safe to use and to free.
-// A nil *Array is an error as an argument, but most methods cannot be called on one.
+// A nil *Array is an error too, as an argument or as a receiver.
 //
 // # Differences from NumPy
 //

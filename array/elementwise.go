@@ -20,9 +20,9 @@ func LogAddExp[T Float](x, y Operand[T]) Expr[T] {
 	return expr[T](compose.LogAddExp(nodeOf(x), nodeOf(y)))
 }
 
-// NextAfter returns the float next to x in the direction of y, or y if they are equal.
-func NextAfter[T Float](x, y Operand[T]) Expr[T] {
-	return expr[T](compose.NextAfter(nodeOf(x), nodeOf(y)))
+// Nextafter returns the float next to x in the direction of y, or y if they are equal.
+func Nextafter[T Float](x, y Operand[T]) Expr[T] {
+	return expr[T](compose.Nextafter(nodeOf(x), nodeOf(y)))
 }
 
 // Signbit reports whether x's sign bit is set, as that of -0 is.

@@ -24,7 +24,7 @@ func ExampleParts() {
 
 	z, _ := array.From(q, []complex64{1 + 2i, 3 + 4i})
 	re, im := array.Parts[float32](z)
-	fmt.Println(im.Set(re.Neg()))
+	fmt.Println(re.Neg().Into(im))
 	fmt.Println(z.ToSlice())
 	// Output:
 	// <nil>

@@ -42,7 +42,7 @@ func ExampleArray_Slice() {
 
 	u, _ := array.From(q, []float64{0, 0, 8, 0, 0})
 	// u[1:-1] = (u[:-2] + u[2:]) / 2
-	if err := u.Slice("1:-1").Set(u.Slice(":-2").Add(u.Slice("2:")).DivScalar(2)); err != nil {
+	if err := u.Slice(":-2").Add(u.Slice("2:")).DivScalar(2).Into(u.Slice("1:-1")); err != nil {
 		fmt.Println(err)
 	}
 	fmt.Println(u.ToSlice())

@@ -9,9 +9,9 @@ import (
 
 // An Expr is a formula over arrays. It never changes, and owns no memory.
 // Nothing is computed until Eval, Into, ToSlice or Item asks for it.
-type Expr[T Element] struct{ operand[T] }
+type Expr[T Element] struct{ typedHandle[T] }
 
-func expr[T Element](n *graph.Node) Expr[T] { return Expr[T]{hold[T](n)} }
+func expr[T Element](n *graph.Node) Expr[T] { return Expr[T]{typedHandle[T]{graph.Hold(n)}} }
 
 // Scalar returns v as an operand with no axes, which broadcasts to any shape:
 //

@@ -10,6 +10,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 // A cube is an expression over a shape of three axes, and its values in plain Go.
@@ -80,7 +81,7 @@ func TestRandomGraphs(t *testing.T) {
 	for filter, trials := range map[string]uint64{"host": 4000, "sim32": 60, "sim64": 60} {
 		q, err := device.Open(filter)
 		check.OK(t, err)
-		for seed := range trials {
+		for seed := range tier.Pick(trials/10, trials) {
 			tryRandomGraph(t, q, seed<<8|uint64(q.Device().WarpSize))
 		}
 		check.OK(t, q.Close())

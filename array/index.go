@@ -29,8 +29,8 @@ func Put[T Element, I Integer](dst *Array[T], indexes Operand[I], values Operand
 
 // PutAt is [Put] for the elements that [TakeAt] would pick:
 //
-//	err := array.PutAt(x, v, i, j) // x[i, j] = v
-func PutAt[T Element, I Integer](dst *Array[T], values Operand[T], indexes ...Operand[I]) error {
+//	err := array.PutAt(x, []array.Operand[int]{i, j}, v) // x[i, j] = v
+func PutAt[T Element, I Integer](dst *Array[T], indexes []Operand[I], values Operand[T]) error {
 	return graph.At(dst.node(), 0, nodesOf(indexes)...).Put(nodeOf(values))
 }
 
@@ -57,7 +57,7 @@ func ScatterAdd[T Number | Complex, I Integer](dst *Array[T], indexes Operand[I]
 }
 
 // ScatterAddAt is [ScatterAdd] for the elements that [TakeAt] would pick.
-func ScatterAddAt[T Number | Complex, I Integer](dst *Array[T], values Operand[T], indexes ...Operand[I]) error {
+func ScatterAddAt[T Number | Complex, I Integer](dst *Array[T], indexes []Operand[I], values Operand[T]) error {
 	return graph.At(dst.node(), 0, nodesOf(indexes)...).Add(nodeOf(values))
 }
 

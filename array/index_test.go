@@ -18,7 +18,7 @@ func ExampleScatterAddAt() {
 	truth, _ := array.From(q, []int32{0, 0, 1, 1, 1})
 	guess, _ := array.From(q, []int32{0, 1, 1, 1, 0})
 	confusion, _ := array.Zeros[int32](q, 2, 2)
-	fmt.Println(array.ScatterAddAt(confusion, array.Scalar[int32](1), truth, guess))
+	fmt.Println(array.ScatterAddAt(confusion, []array.Operand[int32]{truth, guess}, array.Scalar[int32](1)))
 	fmt.Println(confusion.ToSlice())
 	// Output:
 	// <nil>

@@ -36,15 +36,16 @@ func Tile[T Element](x Operand[T], counts ...int) Expr[T] {
 	return expr[T](compose.Tile(nodeOf(x), counts))
 }
 
-// A PadMode says which elements [Pad] puts beyond the ends of an axis.
-type PadMode uint8
+// A PadMode says which elements [Pad] puts beyond the ends of an axis. It is
+// NumPy's name for that, and not a number, so that a width cannot be mistaken for one.
+type PadMode string
 
 // The modes, and what each makes of a b c.
 const (
-	Edge      = PadMode(compose.Edge)      // a a | a b c | c c
-	Reflect   = PadMode(compose.Reflect)   // c b | a b c | b a
-	Symmetric = PadMode(compose.Symmetric) // b a | a b c | c b
-	Wrap      = PadMode(compose.Wrap)      // b c | a b c | a b
+	Edge      PadMode = "edge"      // a a | a b c | c c
+	Reflect   PadMode = "reflect"   // c b | a b c | b a
+	Symmetric PadMode = "symmetric" // b a | a b c | c b
+	Wrap      PadMode = "wrap"      // b c | a b c | a b
 )
 
 // Pad surrounds x with copies of its own elements. Give one width for every side,

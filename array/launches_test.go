@@ -51,11 +51,11 @@ func TestComposedFunctionsFuse(t *testing.T) {
 			{"Tile", launchesOf(t, array.Tile(x.Neg(), 2, 3)), 1},
 			{"Pad", launchesOf(t, array.Pad(x.Neg(), array.Edge, 2)), 1},
 			{"Concat", launchesOf(t, array.Concat(1, x.Neg(), x.Slice(":, 1:"))), 2},
-			{"NanSum", launchesOf(t, array.NanSum(x, -1)), 1},
+			{"NaNSum", launchesOf(t, array.NaNSum(x, -1)), 1},
 			// The second launch sees only one element of each row.
-			{"NanMean", launchesOf(t, array.NanMean(x, -1)), 2},
-			{"NanMax", launchesOf(t, array.NanMax(x, -1)), 2},
-			{"NanVar", launchesOf(t, array.NanVar(x, -1)), 2},
+			{"NaNMean", launchesOf(t, array.NaNMean(x, -1)), 2},
+			{"NaNMax", launchesOf(t, array.NaNMax(x, -1)), 2},
+			{"NaNVar", launchesOf(t, array.NaNVar(x, -1)), 2},
 			{"Std", launchesOf(t, x.Std(-1)), 2},
 			{"LogSumExp", launchesOf(t, array.LogSumExp(x, -1)), 2},
 		} {

@@ -5,74 +5,74 @@ import (
 	"github.com/anywarp/anywarp/internal/formula"
 )
 
-// NanToNum returns x with 0 for each NaN, and the lowest or the highest of its
+// NaNToNum returns x with 0 for each NaN, and the lowest or the highest of its
 // [Limits] for each infinity. It treats the two parts of a complex number apart.
-func NanToNum[T Inexact](x Operand[T]) Expr[T] { return expr[T](compose.NanToNum(nodeOf(x))) }
+func NaNToNum[T Inexact](x Operand[T]) Expr[T] { return expr[T](compose.NaNToNum(nodeOf(x))) }
 
-// NanSum is the Sum of the elements that are not NaN.
-func NanSum[T Inexact](x Operand[T], axes ...int) Expr[T] {
+// NaNSum is the Sum of the elements that are not NaN.
+func NaNSum[T Inexact](x Operand[T], axes ...int) Expr[T] {
 	return expr[T](compose.ReplaceNaN(nodeOf(x), 0)).Sum(axes...)
 }
 
-// NanProd is the Prod of the elements that are not NaN.
-func NanProd[T Inexact](x Operand[T], axes ...int) Expr[T] {
+// NaNProd is the Prod of the elements that are not NaN.
+func NaNProd[T Inexact](x Operand[T], axes ...int) Expr[T] {
 	return expr[T](compose.ReplaceNaN(nodeOf(x), 1)).Prod(axes...)
 }
 
-// NanCumSum is [CumSum] with each NaN taken as 0.
-func NanCumSum[T Inexact](x Operand[T], axis int, mode ...ScanMode) Expr[T] {
+// NaNCumSum is [CumSum] with each NaN taken as 0.
+func NaNCumSum[T Inexact](x Operand[T], axis int, mode ...ScanMode) Expr[T] {
 	return CumSum(expr[T](compose.ReplaceNaN(nodeOf(x), 0)), axis, mode...)
 }
 
-// NanMean is the Mean of the elements that are not NaN. If all are, so is it.
-func NanMean[T Inexact](x Operand[T], axes ...int) Expr[T] {
-	return expr[T](compose.NanMean(nodeOf(x), axes))
+// NaNMean is the Mean of the elements that are not NaN. If all are, so is it.
+func NaNMean[T Inexact](x Operand[T], axes ...int) Expr[T] {
+	return expr[T](compose.NaNMean(nodeOf(x), axes))
 }
 
-// NanMin is the Min of the elements that are not NaN. If all are, so is it.
-func NanMin[T Float](x Operand[T], axes ...int) Expr[T] {
-	return expr[T](compose.NanExtreme(formula.Min, nodeOf(x), axes))
+// NaNMin is the Min of the elements that are not NaN. If all are, so is it.
+func NaNMin[T Float](x Operand[T], axes ...int) Expr[T] {
+	return expr[T](compose.NaNExtreme(formula.Min, nodeOf(x), axes))
 }
 
-// NanMax is the Max of the elements that are not NaN. If all are, so is it.
-func NanMax[T Float](x Operand[T], axes ...int) Expr[T] {
-	return expr[T](compose.NanExtreme(formula.Max, nodeOf(x), axes))
+// NaNMax is the Max of the elements that are not NaN. If all are, so is it.
+func NaNMax[T Float](x Operand[T], axes ...int) Expr[T] {
+	return expr[T](compose.NaNExtreme(formula.Max, nodeOf(x), axes))
 }
 
-// NanArgMin is the ArgMin of the elements that are not NaN. If all are, it is
+// NaNArgMin is the ArgMin of the elements that are not NaN. If all are, it is
 // their number, so that using it as an index is a fault.
-func NanArgMin[T Float](x Operand[T], axes ...int) Expr[int64] {
-	return expr[int64](compose.NanArgExtreme(formula.Min, nodeOf(x), axes))
+func NaNArgMin[T Float](x Operand[T], axes ...int) Expr[int64] {
+	return expr[int64](compose.NaNArgExtreme(formula.Min, nodeOf(x), axes))
 }
 
-// NanArgMax is [NanArgMin] for the greatest.
-func NanArgMax[T Float](x Operand[T], axes ...int) Expr[int64] {
-	return expr[int64](compose.NanArgExtreme(formula.Max, nodeOf(x), axes))
+// NaNArgMax is [NaNArgMin] for the greatest.
+func NaNArgMax[T Float](x Operand[T], axes ...int) Expr[int64] {
+	return expr[int64](compose.NaNArgExtreme(formula.Max, nodeOf(x), axes))
 }
 
-// NanVar is the Var of the elements that are not NaN. If all are, so is it.
-func NanVar[T Float](x Operand[T], axes ...int) Expr[T] { return CorrectedNanVar(x, 0, axes...) }
+// NaNVar is the Var of the elements that are not NaN. If all are, so is it.
+func NaNVar[T Float](x Operand[T], axes ...int) Expr[T] { return CorrectedNaNVar(x, 0, axes...) }
 
-// NanStd returns the square root of [NanVar].
-func NanStd[T Float](x Operand[T], axes ...int) Expr[T] { return CorrectedNanStd(x, 0, axes...) }
+// NaNStd returns the square root of [NaNVar].
+func NaNStd[T Float](x Operand[T], axes ...int) Expr[T] { return CorrectedNaNStd(x, 0, axes...) }
 
-// CorrectedNanVar is the [CorrectedVar] of the elements that are not NaN. It is NaN
+// CorrectedNaNVar is the [CorrectedVar] of the elements that are not NaN. It is NaN
 // unless there are more of those than the correction.
-func CorrectedNanVar[T Float](x Operand[T], correction float64, axes ...int) Expr[T] {
+func CorrectedNaNVar[T Float](x Operand[T], correction float64, axes ...int) Expr[T] {
 	return expr[T](compose.Variance{Correction: correction, SkipsNaN: true}.Of(nodeOf(x), axes))
 }
 
-// CorrectedNanStd returns the square root of [CorrectedNanVar].
-func CorrectedNanStd[T Float](x Operand[T], correction float64, axes ...int) Expr[T] {
+// CorrectedNaNStd returns the square root of [CorrectedNaNVar].
+func CorrectedNaNStd[T Float](x Operand[T], correction float64, axes ...int) Expr[T] {
 	return expr[T](compose.Variance{Correction: correction, SkipsNaN: true, Root: true}.Of(nodeOf(x), axes))
 }
 
-// NanMedian is the [Median] of the elements that are not NaN. If all are, so is it.
-func NanMedian[T Float](x Operand[T], axes ...int) Expr[T] {
+// NaNMedian is the [Median] of the elements that are not NaN. If all are, so is it.
+func NaNMedian[T Float](x Operand[T], axes ...int) Expr[T] {
 	return expr[T](compose.Median(nodeOf(x), true, axes))
 }
 
-// NanQuantile is the [Quantile] of the elements that are not NaN. If all are, so is it.
-func NanQuantile[T Float](x Operand[T], p float64, axes ...int) Expr[T] {
+// NaNQuantile is the [Quantile] of the elements that are not NaN. If all are, so is it.
+func NaNQuantile[T Float](x Operand[T], p float64, axes ...int) Expr[T] {
 	return expr[T](compose.Quantile(nodeOf(x), p, true, axes))
 }

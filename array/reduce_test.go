@@ -10,6 +10,7 @@ import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/array/testdata/affine"
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 func TestReduceKeepsTheOrder(t *testing.T) {
@@ -33,6 +34,7 @@ func TestReduceKeepsTheOrder(t *testing.T) {
 
 // The shorter rows fit on the chip, and the longer take several passes.
 func TestRowStatisticsAtEveryLength(t *testing.T) {
+	tier.Slow(t)
 	onHostAndSim(t, func(t *testing.T, q *device.Queue) {
 		for _, n := range []int{1, 33, 1000, 70_001} {
 			r, data := rand.New(rand.NewPCG(1, 2)), make([]float32, 2*n)
@@ -57,7 +59,7 @@ func TestRowStatisticsAtEveryLength(t *testing.T) {
 			checkClose(t, "Softmax", array.Softmax(x, 1), softmax)
 			checkClose(t, "LogSumExp", array.LogSumExp(x, 1), logSumExp)
 			checkClose(t, "Var", x.Var(1), variance)
-			checkClose(t, "NanVar", array.NanVar(x, 1), variance)
+			checkClose(t, "NaNVar", array.NaNVar(x, 1), variance)
 			checkClose(t, "Median", array.Median(x, 1), median)
 		}
 	})

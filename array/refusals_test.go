@@ -3,6 +3,7 @@ package array_test
 import (
 	"errors"
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -59,7 +60,8 @@ func TestComposedFunctionsRefuseBadInput(t *testing.T) {
 		{"Pad", array.Pad(s.m, array.Edge, 1, 2, 3).Err(), array.ErrShape, "3 widths"},
 		{"Pad", array.Pad(s.m, array.Edge).Err(), array.ErrShape, "0 widths"},
 		{"Pad", array.Pad(s.none, array.Wrap, 1).Err(), array.ErrShape, "empty"},
-		{"Pad", array.Pad(s.m, 9, 1).Err(), nil, "mode"},
+		{"Pad", array.Pad(s.m, "constant", 1).Err(), nil, "call PadConstant"},
+		{"CumSum", array.CumSum(s.m, 0, "inclusive").Err(), nil, `the modes are ["inclusive"]`},
 		{"PadConstant", array.PadConstant(s.m, 0, -1).Err(), array.ErrShape, "negative"},
 		{"PadConstant", array.PadConstant(s.m, 0, math.MaxInt).Err(), array.ErrShape, "too large"},
 		{"Diff", array.Diff(s.m, -1, 0).Err(), nil, "negative"},
@@ -70,8 +72,8 @@ func TestComposedFunctionsRefuseBadInput(t *testing.T) {
 		{"Softmax", array.Softmax(s.x, 2).Err(), array.ErrShape, "axis 2"},
 		{"Quantile", array.Quantile(s.x, nan).Err(), nil, "between 0 and 1"},
 		{"Quantiles", array.Quantiles(s.x, []float64{0, 50}).Err(), nil, "between 0 and 1"},
-		{"NanMin", array.NanMin(s.empty, 1).Err(), array.ErrShape, "empty"},
-		{"NanArgMax", array.NanArgMax(s.empty, 1).Err(), array.ErrShape, "empty"},
+		{"NaNMin", array.NaNMin(s.empty, 1).Err(), array.ErrShape, "empty"},
+		{"NaNArgMax", array.NaNArgMax(s.empty, 1).Err(), array.ErrShape, "empty"},
 		{"Interp", array.Interp(s.x, s.x, s.x).Err(), array.ErrShape, "vectors"},
 		{"IsClose", array.IsClose(s.x, s.gaps, 0, 0).Err(), array.ErrShape, "do not broadcast"},
 	} {
@@ -102,15 +104,27 @@ func TestComposedFunctionsCarryErrors(t *testing.T) {
 			show(array.Pad(x, array.Wrap, 1)), show(array.PadConstant(x, 0, 1)), show(array.Diff(x, 1, 0)),
 			show(e.Any()), show(none.All()), show(none.Prod()), show(e.Std()), show(array.CountNonZero(x)),
 			show(array.Softmax(x)), show(array.LogSoftmax(x)), show(array.LogSumExp(x)),
-			show(array.Median(x)), show(array.Quantiles(x, []float64{0})), show(array.NanQuantile(x, 0)),
-			show(array.NanSum(x)), show(array.NanMean(x)), show(array.NanMax(x)), show(array.NanArgMin(x)), show(array.NanVar(x)),
-			show(array.NanToNum(x)), show(array.Clip(good, good, x)), show(array.Reciprocal(x)), show(array.LogAddExp(good, x)),
-			show(array.NextAfter(x, good)), show(array.Signbit(x)), show(array.IsClose(good, x, 0, 0)),
+			show(array.Median(x)), show(array.Quantiles(x, []float64{0})), show(array.NaNQuantile(x, 0)),
+			show(array.NaNSum(x)), show(array.NaNMean(x)), show(array.NaNMax(x)), show(array.NaNArgMin(x)), show(array.NaNVar(x)),
+			show(array.NaNToNum(x)), show(array.Clip(good, good, x)), show(array.Reciprocal(x)), show(array.LogAddExp(good, x)),
+			show(array.Nextafter(x, good)), show(array.Signbit(x)), show(array.IsClose(good, x, 0, 0)),
 			show(array.Interp(good, good, x)), show(array.IsIn(good, x)), inverseErr.Error(), allErr.Error(),
 		} {
 			if !strings.Contains(got, c.want) {
 				t.Errorf("call %d gave %s, want an error that mentions %q", i, got, c.want)
 			}
+		}
+	}
+}
+
+// Such a conversion would look like a Cast, and read the elements' bits as another type's.
+func TestGoCannotConvertTheElementType(t *testing.T) {
+	for from, to := range map[reflect.Type]reflect.Type{
+		reflect.TypeFor[array.Expr[int32]]():   reflect.TypeFor[array.Expr[float32]](),
+		reflect.TypeFor[*array.Array[int32]](): reflect.TypeFor[*array.Array[float32]](),
+	} {
+		if from.ConvertibleTo(to) {
+			t.Errorf("Go converts %v to %v", from, to)
 		}
 	}
 }

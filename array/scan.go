@@ -9,14 +9,16 @@ import (
 )
 
 // A ScanMode changes which running results a scan gives. With none, each takes
-// in its own element: the sums of 1, 2, 3 are 1, 3, 6.
-type ScanMode uint8
+// in its own element: the sums of 1, 2, 3 are 1, 3, 6. It is not a number, so
+// that an axis cannot be mistaken for one.
+type ScanMode string
 
+// The modes.
 const (
 	// Exclusive stops each result before its own element: 0, 1, 3.
-	Exclusive = ScanMode(graph.Exclusive)
+	Exclusive ScanMode = "exclusive"
 	// WithTotal is Exclusive and then the total, so the axis grows by one: 0, 1, 3, 6.
-	WithTotal = ScanMode(graph.WithTotal)
+	WithTotal ScanMode = "with total"
 )
 
 // CumSum returns the running sums along an axis. Like [Scan], it gives the same
@@ -33,19 +35,33 @@ func CumProd[T Element](x Operand[T], axis int, mode ...ScanMode) Expr[T] {
 // Scan is [CumSum] with another operation, which follows the rules of [Map]. It
 // must be associative, and need not commute. On either side of it, identity
 // must leave any value as it is.
-func Scan[T Element](x Operand[T], axis int, identity T, op func(T, T) T, mode ...ScanMode) Expr[T] {
+func Scan[T Element](x Operand[T], identity T, op func(T, T) T, axis int, mode ...ScanMode) Expr[T] {
 	return scan(x, axis, graph.Fold{Op: formula.Call, Func: formula.Binary(op), Identity: Scalar(identity).node()}, mode)
 }
 
 func scan[T Element](x Operand[T], axis int, f graph.Fold, modes []ScanMode) Expr[T] {
-	mode := graph.Inclusive
-	for _, m := range modes {
-		if len(modes) > 1 || m > WithTotal {
-			return expr[T](graph.Failed(fmt.Errorf("the modes are %v; give Exclusive, WithTotal or none", modes)))
-		}
-		mode = graph.ScanMode(m)
+	mode, err := scanMode(modes)
+	if err != nil {
+		return expr[T](graph.Failed(err))
 	}
 	return expr[T](graph.Scan(nodeOf(x), axis, f, mode))
+}
+
+func scanMode(modes []ScanMode) (graph.ScanMode, error) {
+	if len(modes) == 0 {
+		return graph.Inclusive, nil
+	}
+	if len(modes) == 1 {
+		switch modes[0] {
+		case "":
+			return graph.Inclusive, nil
+		case Exclusive:
+			return graph.Exclusive, nil
+		case WithTotal:
+			return graph.WithTotal, nil
+		}
+	}
+	return 0, fmt.Errorf("the modes are %q; give Exclusive, WithTotal or none", modes)
 }
 
 // Diff returns each element along an axis less the one before it, and does that n

@@ -32,8 +32,6 @@ func NonZero[T Element](x Operand[T]) (*Array[int64], error) {
 // Unique returns the distinct elements, sorted, along one axis. All NaNs count as
 // one, and so do the two zeros; the first in x stands for them. It waits for the queue.
 // Complex elements are sorted by real part, and then by imaginary part.
-//
-// [SearchSorted] of the result and x gives NumPy's inverse.
 func Unique[T Element](x Operand[T]) (*Array[T], error) { return made[T](graph.Unique(nodeOf(x))) }
 
 // UniqueCounts is [Unique], and how often each of its elements occurs.

@@ -34,11 +34,11 @@ func ArgSort[T Ordered](x Operand[T], axis int, direction ...Direction) Expr[int
 // SortFunc is [Sort] in the order of a function, which follows the rules of
 // [Map] and reports whether a goes strictly before b. If that is not a consistent
 // order, the result may repeat some elements and lose others.
-func SortFunc[T Ordered](x Operand[T], axis int, less func(a, b T) bool) Expr[T] {
+func SortFunc[T Ordered](x Operand[T], less func(a, b T) bool, axis int) Expr[T] {
 	return expr[T](graph.Sort(nodeOf(x), axis, primitive.Order{Less: formula.Binary(less)}))
 }
 
 // ArgSortFunc is [ArgSort] for [SortFunc].
-func ArgSortFunc[T Ordered](x Operand[T], axis int, less func(a, b T) bool) Expr[int64] {
+func ArgSortFunc[T Ordered](x Operand[T], less func(a, b T) bool, axis int) Expr[int64] {
 	return expr[int64](graph.ArgSort(nodeOf(x), axis, primitive.Order{Less: formula.Binary(less)}))
 }

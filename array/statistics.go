@@ -4,10 +4,10 @@ import "github.com/anywarp/anywarp/internal/compose"
 
 // Var returns the mean squared distance from the Mean along the axes. The
 // elements must be real floats.
-func (x operand[T]) Var(axes ...int) Expr[T] { return expr[T](compose.Variance{}.Of(x.node(), axes)) }
+func (x Expr[T]) Var(axes ...int) Expr[T] { return expr[T](compose.Variance{}.Of(x.node(), axes)) }
 
 // Std returns the square root of Var.
-func (x operand[T]) Std(axes ...int) Expr[T] {
+func (x Expr[T]) Std(axes ...int) Expr[T] {
 	return expr[T](compose.Variance{Root: true}.Of(x.node(), axes))
 }
 

@@ -49,14 +49,14 @@ func TestEveryDevice(t *testing.T) {
 			defer out.Free()
 
 			want := []float32{1, 2, 3}
-			copy(in.Slice(), want)
+			copy(in.Elements(), want)
 			check(t, q.engine().Upload(there, 0, (*engine.Pinned)(in)))
 			end, err := q.Record()
 			check(t, err, host.After(start, end),
 				host.engine().Copy(here, 0, there, 0, 12),
 				host.engine().Download((*engine.Pinned)(out), here, 0),
 				host.Wait())
-			if got := out.Slice(); !slices.Equal(got, want) {
+			if got := out.Elements(); !slices.Equal(got, want) {
 				t.Errorf("got %v, want %v", got, want)
 			}
 			if elapsed, err := end.Since(start); elapsed < 0 || err != nil {
@@ -90,7 +90,7 @@ func TestSentinels(t *testing.T) {
 		ErrOutOfMemory:   errorOf(q.engine().Alloc(math.MaxInt)),
 		ErrFreed:         buffer.Err(),
 		ErrClosed:        child.After(),
-		context.Canceled: q.WaitContext(cancelled),
+		context.Canceled: q.WithContext(cancelled).Wait(),
 	} {
 		if !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
@@ -115,8 +115,8 @@ func TestNilAndZeroValues(t *testing.T) {
 		}
 	}
 	for _, p := range []*Pinned[int8]{nil, {}} {
-		if p.Free(); p.Slice() != nil {
-			t.Errorf("got elements %v", p.Slice())
+		if p.Free(); p.Elements() != nil {
+			t.Errorf("got elements %v", p.Elements())
 		}
 	}
 }
@@ -124,8 +124,8 @@ func TestNilAndZeroValues(t *testing.T) {
 func TestNewPinned(t *testing.T) {
 	q := open(t, "host")
 	for _, n := range []int{0, 5} {
-		if p, err := NewPinned[simt.Float16](q, n); err != nil || len(p.Slice()) != n {
-			t.Errorf("got %d elements and error %v, want %d", len(p.Slice()), err, n)
+		if p, err := NewPinned[simt.Float16](q, n); err != nil || len(p.Elements()) != n {
+			t.Errorf("got %d elements and error %v, want %d", len(p.Elements()), err, n)
 		}
 	}
 	for want, err := range map[string]error{

@@ -51,7 +51,7 @@ func ExampleQueue_Child() {
 		}
 		defer func() { err = errors.Join(err, request.Close()) }()
 		// Queue the request's work here.
-		return request.WaitContext(ctx)
+		return request.WithContext(ctx).Wait()
 	}
 	fmt.Println(serve(context.Background()), q.Close())
 	// Output: <nil> <nil>
@@ -86,8 +86,8 @@ func ExampleNewPinned() {
 		log.Fatal(err)
 	}
 	defer staging.Free()
-	copy(staging.Slice(), []float32{1, 2, 3})
-	fmt.Println(staging.Slice(), q.Close())
+	copy(staging.Elements(), []float32{1, 2, 3})
+	fmt.Println(staging.Elements(), q.Close())
 	// Output: [1 2 3 0] <nil>
 }
 

@@ -28,10 +28,10 @@ func NewPinned[T any](q *Queue, n int) (*Pinned[T], error) {
 	return (*Pinned[T])(p), wrap(err)
 }
 
-// Slice returns the elements. Leave them alone from when a copy is queued until
+// Elements returns the memory. Leave it alone from when a copy is queued until
 // its queue's next wait. The slice is ordinary Go memory, and stays valid after
 // Free.
-func (p *Pinned[T]) Slice() []T {
+func (p *Pinned[T]) Elements() []T {
 	bytes := (*engine.Pinned)(p).Bytes()
 	if len(bytes) == 0 {
 		return nil

@@ -56,10 +56,6 @@ func (q *Queue) Device() Info {
 // fault since the last Wait. It does not wait for children.
 func (q *Queue) Wait() error { return wrap(q.engine().Wait()) }
 
-// WaitContext is q.WithContext(ctx).Wait(). If ctx ends first, the work goes on,
-// and a later Wait returns its fault.
-func (q *Queue) WaitContext(ctx context.Context) error { return q.WithContext(ctx).Wait() }
-
 // Close waits for the queue's work, closes its children and frees the arrays that
 // it owns. Work that other queues have already been given still sees them. Close
 // returns the queue's fault, if that has not been reported, and does nothing the

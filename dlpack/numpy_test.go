@@ -1,4 +1,4 @@
-//go:build linux && !nogpu && (amd64 || arm64)
+//go:build thorough && linux && !nogpu && (amd64 || arm64)
 
 package dlpack
 

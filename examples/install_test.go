@@ -1,3 +1,5 @@
+//go:build thorough
+
 package examples
 
 import (
@@ -13,9 +15,8 @@ import (
 	"golang.org/x/mod/zip"
 
 	"github.com/anywarp/anywarp/internal/conformance/check"
+	"github.com/anywarp/anywarp/internal/toolchain"
 )
-
-const installVariable = "ANYWARP_TEST_INSTALL"
 
 // release is what the working tree is published as.
 var release = module.Version{Path: "github.com/anywarp/anywarp", Version: "v0.99.0"}
@@ -23,9 +24,8 @@ var release = module.Version{Path: "github.com/anywarp/anywarp", Version: "v0.99
 // TestInstall publishes the working tree, installs from it as the README says,
 // and runs the programs once their source is gone. It uses no network.
 func TestInstall(t *testing.T) {
-	if os.Getenv(installVariable) == "" {
-		t.Skipf("it compiles everything afresh, so it needs %s=1", installVariable)
-	}
+	_, err := exec.LookPath("git")
+	toolchain.Missing(t, err)
 	// Other modules come from the downloads of this checkout, which are laid out as a proxy.
 	others := "file://" + filepath.Join(execute(t, ".", nil, "go", "env", "GOMODCACHE"), "cache", "download")
 	repository := publishRepository(t)

@@ -170,7 +170,7 @@ func From(q *device.Queue, graphs ...Graph) (*Batch, error) {
 			}
 		}
 		return draft{
-			count: len(graphs), owners: keep(w, try.Get(ragged.ShapeOfSizes(upload(w, sizes)))).RowIDs(1), transducer: transducer,
+			count: len(graphs), owners: try.Temporary(w, try.Get(ragged.ShapeFromSizes(upload(w, sizes)))).RowIDs(1), transducer: transducer,
 			sources: upload(w, sources), targets: upload(w, targets),
 			labels: upload(w, labels), aux: upload(w, aux), scores: upload(w, scores),
 		}
@@ -179,7 +179,7 @@ func From(q *device.Queue, graphs ...Graph) (*Batch, error) {
 
 // ToGraphs waits for the automata, and copies them to Go's memory.
 func (b *Batch) ToGraphs() (graphs []Graph, err error) {
-	err = perform(nil, func(*task) {
+	err = try.Perform(nil, func(*task) {
 		try.Must(b.Err())
 		stateSplits, arcSplits := try.Get(b.shape.RowSplits(1).ToSlice()), try.Get(b.shape.RowSplits(2).ToSlice())
 		targets, labels, scores := try.Get(b.targets.ToSlice()), try.Get(b.labels.ToSlice()), try.Get(b.scores.ToSlice())

@@ -20,7 +20,7 @@ import (
 // that by the logits under a LogSoftmax, subtract their Softmax times its sum over classes.
 // Both results are the same on every run.
 func CTCLoss(logProbs array.Operand[float32], lengths []int, transcripts [][]int32) (loss, gradient *array.Array[float32], err error) {
-	err = perform(queueOf(logProbs), func(w *task) {
+	err = try.Perform(queueOf(logProbs), func(w *task) {
 		t := w.trellisOf(logProbs, lengths, transcripts)
 		cells := blankOf[float32, wfsa.Cell](w, 2*t.cells)
 		loss = try.Blank[float32](w, t.items)
@@ -50,10 +50,10 @@ type Alignment struct {
 
 // Align waits for the best of the alignments that [CTCLoss] adds up. Of those that tie, it takes one whose tokens come early.
 func Align(logProbs array.Operand[float32], lengths []int, transcripts [][]int32) (alignments []Alignment, err error) {
-	err = perform(queueOf(logProbs), func(w *task) {
+	err = try.Perform(queueOf(logProbs), func(w *task) {
 		t := w.trellisOf(logProbs, lengths, transcripts)
-		rows, ways := blankOf[float64, wfsa.Best](w, 2*(t.tokens+t.items)), blank[uint8](w, t.cells)
-		found, totals := zeros[int](w, t.tokens, fields[int, wfsa.Span]()), blank[float64](w, t.items)
+		rows, ways := blankOf[float64, wfsa.Best](w, 2*(t.tokens+t.items)), try.Scratch[uint8](w, t.cells)
+		found, totals := zeros[int](w, t.tokens, fields[int, wfsa.Span]()), try.Scratch[float64](w, t.items)
 		w.inTeams(wfsa.Align, t.items, team, t.classes, t.utterances, t.letters, t.values, rows, ways, found, totals)
 
 		spans := downloadAs[Span](found)

@@ -109,7 +109,7 @@ func (s *search) lattices(sorted *ragged.Tensor[int64]) draft {
 	w, g, links := s.task, s.graphs, try.Stored(s, sorted.Values())
 	splits, ids := w.layer(sorted.Shape())
 	n := links.Size()
-	places, rises := blank[int64](w, n), blank[int32](w, n)
+	places, rises := try.Scratch[int64](w, n), try.Scratch[int32](w, n)
 	w.each(wfsa.FindSources, n, try.Stored(w, g.shape.RowSplits(2)), links, splits, ids, places, rises)
 	sources, states := try.Stored(w, array.CumSum(rises, 0)), 0
 	rises.Free()
@@ -117,7 +117,7 @@ func (s *search) lattices(sorted *ragged.Tensor[int64]) draft {
 		states = int(at(sources, -1)) + 2
 	}
 
-	owners, targets, arcs, rows, scores := blank[int32](w, states), blank[int32](w, n), blank[int32](w, n), blank[int32](w, n), blank[float32](w, n)
+	owners, targets, arcs, rows, scores := try.Scratch[int32](w, states), try.Scratch[int32](w, n), try.Scratch[int32](w, n), try.Scratch[int32](w, n), try.Scratch[float32](w, n)
 	w.each(wfsa.WriteLattices, n, s.classes, g.targets, g.labels, g.scores, s.values, uploadAs[int](w, s.searches),
 		links, places, splits, ids, sources, owners, targets, arcs, rows, scores)
 	links.Free()

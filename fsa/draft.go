@@ -62,17 +62,17 @@ func (w *task) inOrder(d draft) draft {
 
 // sortAll is sortRows of one row.
 func (w *task) sortAll(keys array.Operand[int32]) (sorted, order ints) {
-	return sortRows(w, keep(w, try.Get(ragged.RegularShape(w.Queue, 1, sizeOf(keys)))), keys)
+	return sortRows(w, try.Temporary(w, try.Get(ragged.RegularShape(w.Queue, 1, sizeOf(keys)))), keys)
 }
 
 // makeBatch builds the draft that body returns.
 func makeBatch(q *device.Queue, body func(*task) draft) (*Batch, error) {
 	b := new(Batch)
-	err := perform(q, func(w *task) {
+	err := try.Perform(q, func(w *task) {
 		d := body(w)
 		compute := func(x array.Operand[int32]) ints { return try.Get(array.Cast[int32](x).On(q).Eval()) }
-		states := keep(w, try.Get(ragged.ShapeOfRowIDs(d.owners, d.count)))
-		b.shape = try.Get(states.Compose(keep(w, try.Get(ragged.ShapeOfRowIDs(d.sources, sizeOf(d.owners))))))
+		states := try.Temporary(w, try.Get(ragged.ShapeFromRowIDs(d.owners, d.count)))
+		b.shape = try.Get(states.Compose(try.Temporary(w, try.Get(ragged.ShapeFromRowIDs(d.sources, sizeOf(d.owners))))))
 		b.targets = compute(d.targets)
 		b.labels = compute(d.labels)
 		if b.aux = b.labels; d.transducer {

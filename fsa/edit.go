@@ -27,9 +27,9 @@ func (b *Batch) TopSort() (*Batch, error) {
 			try.Fail("an arc enters the start state of automaton %d, which therefore cannot come first; Connect removes such arcs",
 				at(b.shape.RowIDs(1), state))
 		}
-		states := keep(w, try.Get(b.shape.Axes(0, 1)))
+		states := try.Temporary(w, try.Get(b.shape.Axes(0, 1)))
 		_, order := sortRows(w, states, array.Where(w.isFinal(b), array.Scalar[int32](math.MaxInt32), waves))
-		numbers := blank[int32](w, b.states())
+		numbers := try.Scratch[int32](w, b.states())
 		try.Must(array.Put(numbers, order, w.counting(b.states()), 0))
 		return w.inOrder(w.draftOf(b).renumber(numbers))
 	})

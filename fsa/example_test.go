@@ -97,3 +97,20 @@ func ExampleCompose() {
 	// 1 2 -1 -1 0
 	// 2
 }
+
+func ExampleBatch_ShortestPath() {
+	q, err := device.Open("")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer q.Close()
+
+	g, _ := fsa.Read(strings.NewReader("0 1 7 0.5\n0 1 8 2\n1 2 -1 1\n2"), fsa.Format{})
+	b, _ := fsa.From(q, g)
+	best, _ := b.ShortestPath()
+	fmt.Println(best.Labels().ToSlice())
+	fmt.Println(b.TotalScores(fsa.Tropical))
+	// Output:
+	// [8 -1] <nil>
+	// [3.] <nil>
+}

@@ -61,7 +61,7 @@ func (p product) fromB(x ints) array.Expr[int32] { return through(p, p.maps[1], 
 // through returns the values of one side's arcs, and 0 where that side stays still.
 func through[T array.Ordered](p product, arcs array.Operand[int32], x array.Operand[T]) array.Expr[T] {
 	var zero T
-	return keep(p.w, try.Get(ragged.Gather(x, ragged.New(p.arcs, arcs), zero))).Values()
+	return try.Temporary(p.w, try.Get(ragged.Take(x, ragged.New(p.arcs, arcs), zero))).Values()
 }
 
 // multiply finds the product's states one automaton to a block, and then sorts them, which gives
@@ -79,16 +79,16 @@ func (w *task) multiply(a *Batch, labelsA ints, b *Batch, m []Matching) product 
 	pairs := try.Stored(w, found.Values())
 	pairSplits, pairIDs := w.layer(found.Shape())
 	count := func(kernel any, n int, args ...any) *ragged.Shape {
-		sizes := blank[int32](w, n)
+		sizes := try.Scratch[int32](w, n)
 		w.each(kernel, n, slices.Concat(factors, args, []any{sizes})...)
-		return keep(w, try.Get(ragged.ShapeOfSizes(sizes)))
+		return try.Temporary(w, try.Get(ragged.ShapeFromSizes(sizes)))
 	}
 	moveSplits, moveIDs := w.layer(count(wfsa.CountMoves, pairs.Size(), pairs))
 	arcs := count(wfsa.CountArcs, moveIDs.Size(), pairs, moveSplits, moveIDs)
 	arcSplits, arcIDs := w.layer(arcs)
 
 	n := arcIDs.Size()
-	targets, arcsA, arcsB := blank[int32](w, n), blank[int32](w, n), blank[int32](w, n)
+	targets, arcsA, arcsB := try.Scratch[int32](w, n), try.Scratch[int32](w, n), try.Scratch[int32](w, n)
 	w.each(wfsa.WriteArcs, n, append(factors, pairs, pairSplits, pairIDs, moveSplits, moveIDs, arcSplits, arcIDs, targets, arcsA, arcsB)...)
 
 	p := product{w: w, arcs: arcs, draft: draft{
@@ -96,7 +96,7 @@ func (w *task) multiply(a *Batch, labelsA ints, b *Batch, m []Matching) product 
 		sources: array.Take(moveIDs, arcIDs, 0), targets: targets,
 	}}
 	unsorted := func(order, sorted ints) ints {
-		return try.Stored(w, keep(w, try.Get(ragged.Gather(order, ragged.New(arcs, sorted), wfsa.None))).Values())
+		return try.Stored(w, try.Temporary(w, try.Get(ragged.Take(order, ragged.New(arcs, sorted), wfsa.None))).Values())
 	}
 	p.maps = []array.Operand[int32]{unsorted(orderA, arcsA), unsorted(orderB, arcsB)}
 	sums := through(p, p.maps[0], a.scores).Add(through(p, p.maps[1], b.scores))
@@ -137,7 +137,7 @@ func (w *task) findPairs(factors []any, ends []wfsa.Ends) *ragged.Tensor[int64] 
 	for i, e := range ends {
 		rooms[i] = 64 + 4*int(min(e.FinalA-e.StartA, e.FinalB-e.StartB))
 	}
-	onDevice, counts := uploadAs[int32](w, ends), blank[int32](w, len(ends))
+	onDevice, counts := uploadAs[int32](w, ends), try.Scratch[int32](w, len(ends))
 	for {
 		regions := w.regions(rooms)
 		table := zeros[uint32](w, try.Countable(2*regions.words.Size()), fields[uint32, wfsa.Slot]())

@@ -18,16 +18,16 @@ func (w *task) regions(rooms []int) regions {
 	for i, room := range rooms {
 		starts[i+1] = starts[i] + room
 	}
-	return regions{upload(w, starts), blank[int64](w, starts[len(rooms)])}
+	return regions{upload(w, starts), try.Scratch[int64](w, starts[len(rooms)])}
 }
 
 // sorted frees the regions, and returns so many words of each in order, which is the same on every run.
 func (w *task) sorted(r regions, counts array.Operand[int32]) *ragged.Tensor[int64] {
-	shape := keep(w, try.Get(ragged.ShapeOfSizes(counts)))
+	shape := try.Temporary(w, try.Get(ragged.ShapeFromSizes(counts)))
 	splits, ids := w.layer(shape)
-	packed := blank[int64](w, ids.Size())
+	packed := try.Scratch[int64](w, ids.Size())
 	defer packed.Free()
 	w.each(wfsa.Pack, packed.Size(), r.words, r.starts, splits, ids, packed)
 	r.words.Free()
-	return keep(w, try.Get(ragged.New(shape, packed).Sort().Eval()))
+	return try.Temporary(w, try.Get(ragged.New(shape, packed).Sort().Eval()))
 }

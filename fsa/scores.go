@@ -88,7 +88,7 @@ func (p paths) forward() *array.Array[float64]  { return p.sweep(false, p.enteri
 func (p paths) backward() *array.Array[float64] { return p.sweep(true, p.leaving(p.batch)) }
 
 func (p paths) sweep(backward bool, arcs adjacency) *array.Array[float64] {
-	scores := blank[float64](p.task, p.batch.states())
+	scores := try.Scratch[float64](p, p.batch.states())
 	p.inTeams(wfsa.Score, p.batch.Len(), team, wfsa.Sweep{Backward: backward, Log: p.log},
 		p.stateSplits, p.queue, p.bounds, p.depths, arcs.splits, arcs.neighbours, try.Stored(p, arcs.scores), scores)
 	return scores
@@ -96,6 +96,6 @@ func (p paths) sweep(backward bool, arcs adjacency) *array.Array[float64] {
 
 // totals picks out the backward scores of the starts.
 func (p paths) totals(backward *array.Array[float64]) *array.Array[float64] {
-	never, states := math.Inf(-1), keep(p.task, try.Get(p.batch.shape.Axes(0, 1)))
-	return try.Stored(p, ragged.New(states, array.Where(p.isStart(p.batch), backward, array.Scalar(never))).Max(never))
+	never, states := math.Inf(-1), try.Temporary(p.task, try.Get(p.batch.shape.Axes(0, 1)))
+	return try.Stored(p, ragged.New(states, array.Where(p.isStart(p.batch), backward, array.Scalar(never))).Max(ragged.Initial(never)))
 }

@@ -137,7 +137,7 @@ func (s *search) trace(p Pruning) (links *ragged.Tensor[int64], beams []float32)
 		}
 		rooms[i] = min(rooms[i], s.most.links)
 	}
-	searches, lags, counts := uploadAs[int](s.task, s.searches), blank[uint32](s.task, s.items*s.slots), blank[uint32](s.task, s.items)
+	searches, lags, counts := uploadAs[int](s.task, s.searches), try.Scratch[uint32](s, s.items*s.slots), try.Scratch[uint32](s, s.items)
 	for {
 		r, tried, fit := s.regions(rooms), upload(s.task, beams), true
 		s.launch(wfsa.Trace, []any{p.AllowPartial, uint32(s.most.links)}, searches, s.steps, s.tokens, s.table, lags, tried, r.starts, r.words, counts)

@@ -1,6 +1,7 @@
 package fsa
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/anywarp/anywarp/array"
@@ -9,7 +10,6 @@ import (
 	"github.com/anywarp/anywarp/internal/record"
 	"github.com/anywarp/anywarp/internal/try"
 	"github.com/anywarp/anywarp/internal/typed"
-	"github.com/anywarp/anywarp/kernel"
 	"github.com/anywarp/anywarp/ragged"
 )
 
@@ -18,39 +18,22 @@ type ints = *array.Array[int32]
 // A task is one operation on automata.
 type task struct{ try.Scope }
 
-func perform(q *device.Queue, body func(*task)) (err error) {
-	w := &task{try.Scope{Queue: q}}
-	defer w.End(&err)
-	body(w)
-	return nil
-}
-
 // makeArray returns an array that carries the error, if there is one.
 func makeArray[T array.Element](q *device.Queue, body func(*task) array.Operand[T]) (a *array.Array[T], err error) {
-	if err = perform(q, func(w *task) { a = try.Get(body(w).Eval()) }); err != nil {
+	if err = try.Perform(q, func(w *task) { a = try.Get(body(w).Eval()) }); err != nil {
 		a = typed.FailedArray[T](err)
 	}
 	return a, err
 }
 
-// keep frees what a call has made when the task ends.
-func keep[V interface{ Free() }](w *task, v V) V {
-	w.Defer(v.Free)
-	return v
-}
-
 // These return temporaries.
 
-func blank[T array.Element](w *task, shape ...int) *array.Array[T] {
-	return keep(w, try.Blank[T](w, shape...))
-}
-
 func zeros[T array.Element](w *task, shape ...int) *array.Array[T] {
-	return keep(w, try.Get(array.Zeros[T](w.Queue, shape...)))
+	return try.Temporary(w, try.Get(array.Zeros[T](w.Queue, shape...)))
 }
 
 func upload[T array.Element](w *task, values []T) *array.Array[T] {
-	return keep(w, try.Get(array.From(w.Queue, values)))
+	return try.Temporary(w, try.Get(array.From(w.Queue, values)))
 }
 
 // fields returns how many of a type make up a struct that has no others.
@@ -58,15 +41,15 @@ func fields[T array.Element, S any]() int {
 	return int(unsafe.Sizeof(*new(S)) / unsafe.Sizeof(*new(T)))
 }
 
-// blankOf is blank for a kernel's slice of n structs of T.
+// blankOf is try.Scratch for a kernel's slice of n structs of T.
 func blankOf[T array.Element, S any](w *task, n int) *array.Array[T] {
-	return blank[T](w, n, fields[T, S]())
+	return try.Scratch[T](w, n, fields[T, S]())
 }
 
 // uploadAs is upload for structs of T.
 func uploadAs[T array.Element, S any](w *task, structs []S) *array.Array[T] {
 	flat := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(structs))), len(structs)*fields[T, S]())
-	return keep(w, try.Get(array.From(w.Queue, flat, len(structs), fields[T, S]())))
+	return try.Temporary(w, try.Get(array.From(w.Queue, flat, len(structs), fields[T, S]())))
 }
 
 // downloadAs undoes uploadAs.
@@ -88,7 +71,7 @@ func (w *task) repeated(v int32, n int) array.Expr[int32] {
 
 // where waits for the indexes at which a condition holds.
 func (w *task) where(condition array.Operand[bool]) ints {
-	return keep(w, try.Get(array.Mask(w.counting(sizeOf(condition)), condition)))
+	return try.Temporary(w, try.Get(array.Mask(w.counting(sizeOf(condition)), condition)))
 }
 
 // layer returns the row splits and row ids of a shape of two axes, for a kernel.
@@ -100,7 +83,7 @@ func (w *task) layer(s *ragged.Shape) (splits, ids ints) {
 func sortRows[T array.Ordered](w *task, s *ragged.Shape, keys array.Operand[T]) (sorted *array.Array[T], order ints) {
 	t, order, err := ragged.New(s, keys).SortWithIndexes()
 	try.Must(err)
-	return try.Stored(w, keep(w, t).Values()), keep(w, order)
+	return try.Stored(w, try.Temporary(w, t).Values()), try.Temporary(w, order)
 }
 
 // each launches a kernel that shares out so many items.
@@ -120,10 +103,7 @@ func (w *task) teamSize(wanted int) int {
 	if info.Native {
 		return 1
 	}
-	if w.Queue.Device().Kind == "cpu" { // whose runtime keeps all the block's variables on one stack, which a large team overflows
-		wanted = min(wanted, team)
-	}
-	for wanted > info.BlockThreads {
+	for wanted > cmp.Or(info.SafeThreads, info.BlockThreads) {
 		wanted /= 2
 	}
 	return wanted
@@ -131,9 +111,9 @@ func (w *task) teamSize(wanted int) int {
 
 // inTeams launches a kernel with so many blocks, of about so many threads.
 func (w *task) inTeams(fn any, blocks, threads int, args ...any) {
-	k, size := try.Get(kernel.New(fn)), w.teamSize(threads)
+	size := w.teamSize(threads)
 	if size != threads && record.On() { // a recording must serve other devices too
-		try.Must(k.Launch(w.Queue, kernel.Grid(0, threads), args...))
+		try.Must(try.LaunchGrid(w.Queue, fn, 0, threads, args...))
 	}
-	try.Must(k.Launch(w.Queue, kernel.Grid(blocks, size), args...))
+	try.Must(try.LaunchGrid(w.Queue, fn, blocks, size, args...))
 }

@@ -19,7 +19,7 @@ func (w *task) leaving(b *Batch) adjacency {
 
 func (w *task) entering(b *Batch) adjacency {
 	targets, order := w.sortAll(b.targets)
-	shape := keep(w, try.Get(ragged.ShapeOfRowIDs(targets, b.states())))
+	shape := try.Temporary(w, try.Get(ragged.ShapeFromRowIDs(targets, b.states())))
 	return adjacency{
 		splits:     try.Stored(w, shape.RowSplits(1)),
 		neighbours: try.Stored(w, array.Take(b.shape.RowIDs(2), order, 0)),
@@ -33,10 +33,10 @@ type schedule struct{ stateSplits, waves, queue, bounds, depths ints }
 func (w *task) flood(b *Batch, arcs adjacency, pending array.Operand[uint32]) schedule {
 	s := schedule{
 		stateSplits: try.Stored(w, b.shape.RowSplits(1)),
-		waves:       blank[int32](w, b.states()),
-		queue:       blank[int32](w, b.states()),
-		bounds:      blank[int32](w, b.states()+b.Len()),
-		depths:      blank[int32](w, b.Len()),
+		waves:       try.Scratch[int32](w, b.states()),
+		queue:       try.Scratch[int32](w, b.states()),
+		bounds:      try.Scratch[int32](w, b.states()+b.Len()),
+		depths:      try.Scratch[int32](w, b.Len()),
 	}
 	w.inTeams(wfsa.Flood, b.Len(), team, s.stateSplits, arcs.splits, arcs.neighbours, try.Stored(w, pending), s.waves, s.queue, s.bounds, s.depths)
 	return s

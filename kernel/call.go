@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
@@ -49,8 +50,10 @@ func (c *call) add(want reflect.Type, arg any) error {
 		return c.addArray(want, graph.NodeOf(holder))
 	case want.Kind() == reflect.Slice:
 		return fmt.Errorf("the parameter is a %s, so pass an array, not a %T; array.From copies a slice to the device", want, arg)
+	case !v.Type().AssignableTo(want) && v.CanConvert(want):
+		return fmt.Errorf("the parameter has type %s, and the argument has type %T; convert it, as in %[1]s(x), even if it is a constant", want, arg)
 	case !v.Type().AssignableTo(want):
-		return fmt.Errorf("the parameter is a %s, and the argument is a %T", want, arg)
+		return fmt.Errorf("the parameter has type %s, and the argument has type %T", want, arg)
 	case want.Kind() == reflect.Func:
 		c.funcs = append(c.funcs, arg)
 	default:
@@ -64,7 +67,7 @@ func (c *call) addNumbers(v reflect.Value) {
 	addFloat := func(x float64, size uintptr) { add(floatBits(x, size)) }
 	switch {
 	case v.Kind() == reflect.Bool:
-		add(uint64(oneIf(v.Bool())))
+		add(uint64(arith.OneIf(v.Bool())))
 	case v.CanInt():
 		add(uint64(v.Int()))
 	case v.CanUint():

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/engine"
@@ -20,6 +21,7 @@ const (
 
 // A Geometry says how many threads run a kernel.
 type Geometry struct {
+	_               [0]func() // not comparable, so that it may come to hold anything
 	over            bool
 	items           int
 	blocks, threads simt.Dim
@@ -60,7 +62,7 @@ const maxDepth = 64
 func (g Geometry) resolve(info *backend.Info) (grid, block [3]int, err error) {
 	if g.over {
 		// One block runs even for no items, as Each may be given another count.
-		blocks := min((g.items+overThreads-1)/overThreads, overWaves*info.Units*info.UnitThreads/overThreads)
+		blocks := min(arith.CeilDiv(g.items, overThreads), overWaves*info.Units*info.UnitThreads/overThreads)
 		return [3]int{max(blocks, 1), 1, 1}, [3]int{overThreads, 1, 1}, g.err
 	}
 	grid, block = [3]int{g.blocks.X, g.blocks.Y, g.blocks.Z}, [3]int{g.threads.X, g.threads.Y, g.threads.Z}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/compiler"
 	"github.com/anywarp/anywarp/internal/compiler/frontend"
@@ -55,13 +56,16 @@ type Kernel struct {
 	raw       *rawKernel // in place of those three
 }
 
-// An Option changes how a kernel is compiled.
-type Option func(*Kernel)
+// An Option changes how a kernel is compiled. The zero Option changes nothing.
+type Option struct {
+	_         [0]func() // not comparable, so that it may come to hold anything
+	unchecked bool
+}
 
 // Unchecked leaves out a kernel's checks of indexes, divisors and pointers on
 // GPUs, which also lets neighbouring accesses merge. A mistake there then
 // corrupts memory. The host and the simulators still check.
-func Unchecked() Option { return func(k *Kernel) { k.unchecked = true } }
+func Unchecked() Option { return Option{unchecked: true} }
 
 // New finds a function in the registered source, and checks that it keeps to
 // the subset. The function is a top-level one, or a literal that captures
@@ -73,7 +77,7 @@ func New(fn any, options ...Option) (*Kernel, error) {
 	}
 	k := &Kernel{name: loader.NameOf(v), fn: v, identity: identify(v)}
 	for _, option := range options {
-		option(k)
+		k.unchecked = k.unchecked || option.unchecked
 	}
 	if t := v.Type(); t.NumIn() == 0 || t.In(0) != reflect.TypeFor[simt.Thread]() || t.NumOut() > 0 || t.IsVariadic() {
 		return nil, k.blame(fmt.Errorf("a kernel takes a simt.Thread and then a fixed list of parameters, and returns nothing; this is a %s", t))
@@ -131,14 +135,14 @@ func (k *Kernel) launch(q *engine.Queue, g Geometry, args []any) error {
 	if err := g.admits(compiled.IR()); err != nil || slices.Contains(grid[:], 0) {
 		return err
 	}
-	return q.Launch(compiled, grid, max(g.items, oneIf(g.over)), c.args)
+	return q.Launch(compiled, grid, max(g.items, arith.OneIf(g.over)), c.args)
 }
 
 // key holds all that a launch's code depends on. It starts with a byte that no
 // built-in kernel's key does.
 func (k *Kernel) key(block [3]int, c *call) []byte {
 	key := append(make([]byte, 0, 32), 0)
-	numbers := []int{int(k.identity), block[0], block[1], block[2], oneIf(k.unchecked), oneIf(c.aligned)}
+	numbers := []int{int(k.identity), block[0], block[1], block[2], arith.OneIf(k.unchecked), arith.OneIf(c.aligned)}
 	for _, fn := range c.funcs {
 		numbers = append(numbers, int(identify(reflect.ValueOf(fn))))
 	}
@@ -202,11 +206,4 @@ func identify(fn reflect.Value) identity {
 		id, _ = identities.LoadOrStore(key, identity(lastIdentity.Add(1)))
 	}
 	return id.(identity)
-}
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
@@ -161,7 +162,7 @@ func (w words) set(offset uintptr, v reflect.Value) error {
 	case t.Kind() == reflect.Int, t.Kind() == reflect.Uint:
 		return fmt.Errorf("and the argument holds a Go %s, which is wider than C++'s; use %[1]s32 or %[1]s64", t.Kind())
 	case t.Kind() == reflect.Bool:
-		store(offset, uint64(oneIf(v.Bool())))
+		store(offset, uint64(arith.OneIf(v.Bool())))
 	case v.CanInt():
 		store(offset, uint64(v.Int())&(math.MaxUint64>>(64-t.Bits())))
 	case v.CanUint():

@@ -1,3 +1,5 @@
+//go:build thorough
+
 package linalg_test
 
 import (
@@ -258,7 +260,7 @@ func TestUnusableOperandsAreErrors(t *testing.T) {
 	for i, err := range []error{
 		linalg.MatMul(x, nil).Err(), linalg.MatMul(none, x).Err(), linalg.TensorDot(none, x, []int{0}, []int{0}).Err(), linalg.TensorDot(x, x, []int{0}, nil).Err(),
 		linalg.TensorDot(x, x, []int{0, 0}, []int{0, 1}).Err(), linalg.Gemv(1, none, x, 0, nil).Err(), linalg.Gemm(1, x, x, 0, nil).Bias(nil).ReLU().Err(),
-		linalg.Affine[float32]{}.GELU().Err(), linalg.Axpby(0, none, 1, x).Err(), linalg.Dot(none, none).Err(), linalg.Norm(none).Err(), linalg.NormInf(none).Err(), plansErr,
+		linalg.Affine[float32]{}.GELU().Err(), linalg.Axpby(0, none, 1, x).Err(), linalg.VecDot(none, none).Err(), linalg.Norm(none).Err(), linalg.NormInf(none).Err(), plansErr,
 	} {
 		if err == nil || !strings.Contains(err.Error(), " at dense_test.go:") {
 			t.Errorf("case %d: got %v, want an error with the call site", i, err)

@@ -92,7 +92,7 @@ func ExampleNorm() {
 	lengths, _ := linalg.Norm(x, -1).ToSlice() // though the squares of the second row overflow
 	fmt.Printf("%.4g\n", lengths)
 	fmt.Println(linalg.Norm1(x.Slice("0")).Item())
-	fmt.Println(linalg.Dot(x.Slice("0"), x.Slice("0")).Item())
+	fmt.Println(linalg.VecDot(x.Slice("0"), x.Slice("0")).Item())
 	// Output:
 	// [5 5e+30]
 	// 7 <nil>

@@ -30,7 +30,7 @@ func ExampleCG() {
 	poisson := linalg.OperatorFunc[float64](func(dst, x *array.Array[float64]) error {
 		u := array.PadConstant(x, 0, 1)
 		around := u.Slice(":-2, 1:-1").Add(u.Slice("2:, 1:-1")).Add(u.Slice("1:-1, :-2")).Add(u.Slice("1:-1, 2:"))
-		return dst.Set(x.MulScalar(4).Sub(around))
+		return x.MulScalar(4).Sub(around).Into(dst)
 	})
 	b, _ := array.Ones[float64](q, 3, 3)
 	x, report, err := linalg.CG(poisson, b, linalg.SolveOptions[float64]{Tolerance: 1e-10})

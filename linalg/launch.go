@@ -14,6 +14,7 @@ var sources embed.FS
 
 func init() { kernel.Register(sources) }
 
+// launch is not try.Launch, because "anywarp build" finds these kernels by reading this package, and does not read that one.
 func launch(q *device.Queue, fn any, items int, args ...any) error {
 	k, err := kernel.New(fn)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 // An Option changes how a dense product is computed. The zero Option changes nothing.
 type Option struct {
+	_      [0]func() // not comparable, so that it may come to hold anything
 	tf32   bool
 	using  string
 	groups *graph.Node

@@ -80,7 +80,7 @@ func (s *solver[T]) refine() error {
 		if err := s.correct(residual.DivScalar(norm), goal); err != nil {
 			return err
 		}
-		if err := s.x.Set(s.x.Add(s.e.MulScalar(norm))); err != nil {
+		if err := s.x.Add(s.e.MulScalar(norm)).Into(s.x); err != nil {
 			return err
 		}
 		residual, norm, err = s.measure()

@@ -3,21 +3,12 @@ package linalg
 import (
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/compose"
-	"github.com/anywarp/anywarp/internal/graph"
-	"github.com/anywarp/anywarp/internal/layout"
 	"github.com/anywarp/anywarp/internal/typed"
 )
 
-// Dot returns the inner product of two vectors of one length. Like the norms, it is
-// a reduction, and is fused with the expressions that feed it.
-func Dot[T array.Float](x, y array.Operand[T]) array.Expr[T] {
-	if u, v := typed.Node(x), typed.Node(y); u.Err() == nil && v.Err() == nil && max(len(u.Shape), len(v.Shape)) > 1 {
-		return exprOf[T](graph.Failed(layout.Errorf("shapes %v and %v are not both vectors'; use MatMul for matrices, or VecDot for their rows", u.Shape, v.Shape)))
-	}
-	return VecDot(x, y)
-}
-
-// VecDot is [Dot] along the last axis, while the others broadcast. A complex x is conjugated.
+// VecDot returns the inner product of two vectors, or of those along the last axis while the
+// others broadcast. A complex x is conjugated. Like the norms, it is a reduction, and is fused
+// with the expressions that feed it.
 func VecDot[T array.Inexact](x, y array.Operand[T]) array.Expr[T] {
 	return exprOf[T](compose.VecDot(typed.Node(x), typed.Node(y)))
 }

@@ -2,7 +2,6 @@ package moe
 
 import (
 	"cmp"
-	"embed"
 	"fmt"
 	"slices"
 
@@ -10,17 +9,12 @@ import (
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/kernels/experts"
+	"github.com/anywarp/anywarp/internal/kernels/screening"
 	"github.com/anywarp/anywarp/internal/layout"
 	"github.com/anywarp/anywarp/internal/record"
 	"github.com/anywarp/anywarp/internal/try"
 	"github.com/anywarp/anywarp/internal/typed"
-	"github.com/anywarp/anywarp/kernel"
 )
-
-//go:embed screen.go
-var sources embed.FS
-
-func init() { kernel.Register(sources) }
 
 type floats = *array.Array[float32]
 
@@ -43,7 +37,7 @@ func (l *Layer) Apply(x array.Operand[float32], ids array.Operand[int32], weight
 //
 // The queue does not wait for later until something uses it. Adding it to the next layer's output, as
 // KTransformers does, keeps the CPU busy during attention. That changes the model's results: it is an approximation.
-func (l *Layer) ApplyDeferring(deferred int, x array.Operand[float32], ids array.Operand[int32], weights array.Operand[float32]) (now, later *array.Array[float32], err error) {
+func (l *Layer) ApplyDeferring(x array.Operand[float32], ids array.Operand[int32], weights array.Operand[float32], deferred int) (now, later *array.Array[float32], err error) {
 	err = l.perform(array.Cast[float32](x).Queue(), func(w *task) {
 		shape := l.rowsOf(x).Shape()
 		if deferred < 0 {
@@ -108,14 +102,14 @@ func (l *Layer) batchOf(w *task, x array.Operand[float32], ids array.Operand[int
 	if b.usesCPU() && !b.native {
 		words += n + b.x.Size()
 	}
-	b.slots, b.parcel = blank[int32](w, n), blank[int32](w, words)
+	b.slots, b.parcel = try.Scratch[int32](w, n), try.Scratch[int32](w, words)
 	explained := (*device.Queue)(q.Explaining(func(fault error) error {
 		return fmt.Errorf("moe: an expert id is past the end of layer %d, which has %d: %w", l.index, len(l.experts), fault)
 	}))
 	if b.native { // where waking other cores would take longer than the work
 		words = 1
 	}
-	try.Must(try.Launch(explained, screen, words, try.Stored(w, ids), b.weights, b.x, b.placed.slots, l.uses, b.slots, b.parcel))
+	try.Must(try.Launch(explained, screening.Screen, words, try.Stored(w, ids), b.weights, b.x, b.placed.slots, l.uses, b.slots, b.parcel))
 	return b
 }
 
@@ -133,19 +127,14 @@ func (b *batch) apply(y floats, deferred int) {
 		b.onCPU(y, deferred, false)
 		return
 	}
-	fromCPU := blank[float32](b.task, 0)
+	fromCPU := try.Scratch[float32](b, 0)
 	results := fromCPU
 	if b.usesCPU() {
-		fromCPU = blank[float32](b.task, y.Size())
+		fromCPU = try.Scratch[float32](b, y.Size())
 		b.onCPU(fromCPU, deferred, false)
 	}
 	if b.usesDevice() {
 		results = b.onDevice()
 	}
 	try.Must(try.Launch(b.Queue, experts.Mix, y.Size(), b.layer.Hidden(), b.k, b.slots, b.weights, results, fromCPU, y))
-}
-
-// blank returns a temporary.
-func blank[T array.Element](w *task, shape ...int) *array.Array[T] {
-	return try.Temporary(w, try.Blank[T](w, shape...))
 }

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/kernels/experts"
 	"github.com/anywarp/anywarp/internal/try"
@@ -28,14 +28,14 @@ func (b *batch) onCPU(y floats, deferred int, unprotected bool) {
 		if len(in) == 1 {
 			in = [][]byte{in[0][:4*n], in[0][4*n : 8*n], in[0][8*n:]}
 		}
-		ids, weights := slices.Clone(view[int32](in[0])), view[float32](in[1])
+		ids, weights := slices.Clone(dtype.Elements[int32](in[0])), dtype.Elements[float32](in[1])
 		protected := protect(len(slotOf), ids, weights, k, deferred)
 		for i, id := range ids {
 			if id >= 0 && (slotOf[id] != experts.Skip || protected(id) == unprotected) {
 				ids[i] = -1
 			}
 		}
-		if err := l.cpu.Run(view[float32](out), view[float32](in[2]), ids, weights); err != nil {
+		if err := l.cpu.Run(dtype.Elements[float32](out), dtype.Elements[float32](in[2]), ids, weights); err != nil {
 			return fmt.Errorf("moe: layer %d on the CPU: %w", l.index, err)
 		}
 		return nil
@@ -69,8 +69,4 @@ func protect(count int, ids []int32, weights []float32, k, deferred int) func(id
 func rangeOf[T int32 | float32](a *array.Array[T]) engine.Range {
 	n := typed.Node(a)
 	return engine.Range{Buffer: n.Stored(), Offset: n.ByteOffset(), Size: 4 * a.Size()}
-}
-
-func view[T int32 | float32](bytes []byte) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/4)
 }

@@ -9,7 +9,7 @@
 //	layer, err := model.Layer(q, 3)
 //	err = layer.PlaceBusiest(2 << 30)
 //
-//	ids, weights, err := moe.Route(layer.Logits(x), moe.Routing{K: 8, Renormalise: true})
+//	ids, weights, err := moe.Route(layer.Logits(x), moe.Routing{K: 8, Renormalize: true})
 //	y, err := layer.Apply(x, ids, weights)
 //
 // As in package array, calls queue their work and return, and a result that could

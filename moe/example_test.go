@@ -41,7 +41,7 @@ func runLayer(q *device.Queue, path string) error {
 	}
 
 	x, _ := array.Ones[float32](q, 16, layer.Hidden()) // these carry their errors
-	ids, weights, _ := moe.Route(layer.Logits(x), moe.Routing{K: k, Renormalise: true})
+	ids, weights, _ := moe.Route(layer.Logits(x), moe.Routing{K: k, Renormalize: true})
 	y, err := layer.Apply(x, ids, weights)
 	fmt.Println(y)
 	return err
@@ -55,7 +55,7 @@ func ExampleRoute() {
 	defer q.Close()
 
 	odds, _ := array.From(q, []float32{1, 6, 1, 2}, 1, 4)
-	ids, weights, err := moe.Route(array.Log(odds), moe.Routing{K: 2, Renormalise: true})
+	ids, weights, err := moe.Route(array.Log(odds), moe.Routing{K: 2, Renormalize: true})
 	fmt.Printf("%v %.2f %v\n", ids, weights, err)
 	// Output: [[1 3]] [[0.75 0.25]] <nil>
 }

@@ -94,7 +94,7 @@ func TestRequestsComeAndGo(t *testing.T) {
 				q := f.child().WithContext(ctx)
 				defer q.Close()
 				r := f.request(q, uint64(i))
-				now, later, err := f.layer.ApplyDeferring(1, r.x, r.ids, r.weights)
+				now, later, err := f.layer.ApplyDeferring(r.x, r.ids, r.weights, 1)
 				if check.OK(f, err); i%2 == 0 {
 					f.expect(now.Add(later), r.want)
 				} else {
@@ -129,7 +129,7 @@ func TestCapturedLayerReplays(t *testing.T) {
 		loop, err := q.Capture(body)
 		check.OK(f, err)
 		defer loop.Free()
-		check.OK(f, x.Set(f.request(q, 1).x))
+		check.OK(f, f.request(q, 1).x.Into(x))
 		check.OK(f, loop.Replay(1))
 		f.expect(y, quanttest.Reference(f.Experts, randomRows(1), check.Download(f, ids), check.Download(f, weights)))
 

@@ -119,11 +119,10 @@ func (m *Model) ExpertsUsed() (k int, err error) {
 // A task is one call, during which the files stay mapped.
 type task struct{ try.Scope }
 
-func (m *Model) perform(q *device.Queue, body func(*task)) (err error) {
-	w := &task{try.Scope{Queue: q}}
-	defer w.End(&err)
-	try.Must(m.hold())
-	w.Defer(m.release)
-	body(w)
-	return nil
+func (m *Model) perform(q *device.Queue, body func(*task)) error {
+	return try.Perform(q, func(w *task) {
+		try.Must(m.hold())
+		w.Defer(m.release)
+		body(w)
+	})
 }

@@ -22,7 +22,7 @@ func TestRecordingOnTheHostServesGPUs(t *testing.T) {
 	}
 	recording, err := record.Read(path)
 	check.OK(t, err)
-	for _, name := range []string{"screen", "Group", "ProjectRows", "ProjectTiles", "Mix"} {
+	for _, name := range []string{"Screen", "Group", "ProjectRows", "ProjectTiles", "Mix"} {
 		if !slices.ContainsFunc(recording.Kernels, func(k portable.Kernel) bool { return k.Name == name }) {
 			t.Errorf("%s is not recorded", name)
 		}

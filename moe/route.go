@@ -13,7 +13,7 @@ import (
 type Routing struct {
 	K           int  // experts for each token
 	Sigmoid     bool // a weight is the sigmoid of its logit, and not its share of a softmax over all
-	Renormalise bool // a token's K weights are divided by their sum
+	Renormalize bool // a token's K weights are divided by their sum
 }
 
 // Route takes logits of shape (tokens, experts), and returns each token's K experts
@@ -51,7 +51,7 @@ func (r Routing) weigh(logits, top *array.Array[float32]) array.Expr[float32] {
 		logs = array.LogAddExp(top.Neg(), array.Scalar[float32](0)).Neg()
 	}
 	switch {
-	case r.Renormalise:
+	case r.Renormalize:
 		return array.Softmax(logs, -1)
 	case r.Sigmoid:
 		return array.Exp(logs)

@@ -89,7 +89,7 @@ func (c *contents[T]) fill(x *array.Array[T]) error {
 			return err
 		}
 		defer a.Free()
-		return x.Set(a.Dense())
+		return a.Dense().Into(x)
 	}
 	all := make([]T, x.Size())
 	c.eachPlace(func(i, row, column int) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/tier"
 	"github.com/anywarp/anywarp/mtx"
 )
 
@@ -153,6 +154,7 @@ func TestMistakes(t *testing.T) {
 
 // A long file is parsed in blocks, on all cores.
 func TestLongFiles(t *testing.T) {
+	tier.Slow(t)
 	const n = 150_000
 	q, want := openHost(t), make([]float64, n)
 	for _, end := range []string{"\n", "\r\n", "\r"} {

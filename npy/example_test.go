@@ -31,6 +31,11 @@ func Example() {
 	// Output: [2 3] [6 22 38 54 70 86]
 }
 
+func ExampleStat() {
+	fmt.Println(npy.Stat("testdata/f4.npy"))
+	// Output: float32 [2 3 4] <nil>
+}
+
 func check(err error) {
 	if err != nil {
 		log.Fatal(err)

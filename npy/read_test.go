@@ -55,31 +55,6 @@ func TestLoadAsReadsWhatNumPyWrote(t *testing.T) {
 	})
 }
 
-// slanted is a ramp times 1-2i.
-func slanted[T complex64 | complex128](n int) (values []T) {
-	for _, v := range Ramp(n) {
-		values = append(values, T(complex(v, 0-2*v)))
-	}
-	return values
-}
-
-func TestComplex(t *testing.T) {
-	EachSetting(t, func(t *testing.T, q *device.Queue) {
-		for _, name := range []string{"c8", "c16", "big-c8", "big-c16"} {
-			path := "testdata/" + name + ".npy"
-			narrow, wide := Must(Must(LoadAs[complex64](q, path)).ToSlice()), Must(Must(LoadAs[complex128](q, path)).ToSlice())
-			if !slices.Equal(narrow, slanted[complex64](24)) || !slices.Equal(wide, slanted[complex128](24)) {
-				t.Errorf("%s: got %v and %v", name, narrow, wide)
-			}
-		}
-		if got := Must(Must(LoadAs[complex64](q, "testdata/big-i2.npy")).ToSlice()); got[23] != 23 {
-			t.Errorf("integers became %v", got)
-		}
-		wantFixture(t, "c8", Must(array.From(q, slanted[complex64](24), 2, 3, 4)))
-		wantFixture(t, "c16", array.Cast[complex128](Must(Load[complex64](q, "testdata/big-c8.npy"))))
-	})
-}
-
 func TestAnyNonzeroByteIsTrue(t *testing.T) {
 	q, path := Queue(t, "host"), Put(t, "x.npy", Claiming("|b1", "(4,)", "\x00\x01\x02\xff"))
 	want := []byte{0, 1, 1, 1}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/anywarp/anywarp/device"
 	. "github.com/anywarp/anywarp/internal/arrayio/filetest"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 type forged struct {
@@ -134,6 +135,7 @@ func TestArchivesThatOtherToolsChanged(t *testing.T) {
 
 // A changed byte gives an error or the right elements.
 func TestEveryDamagedByte(t *testing.T) {
+	tier.Slow(t)
 	q, whole := Queue(t, "host"), Must(os.ReadFile("testdata/zip64.npz"))
 	path := Put(t, "x.npz", nil)
 	for i := range whole {

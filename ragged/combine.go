@@ -8,9 +8,9 @@ import (
 	"github.com/anywarp/anywarp/internal/try"
 )
 
-// Cat joins tensors that have the same number of axes. On axis 0, it appends
+// Concat joins tensors that have the same number of axes. On axis 0, it appends
 // their lists. On axis 1, it joins the lists that correspond, of which each must have as many.
-func Cat[T array.Ordered](axis int, tensors ...*Tensor[T]) (*Tensor[T], error) {
+func Concat[T array.Ordered](axis int, tensors ...*Tensor[T]) (*Tensor[T], error) {
 	return combine(tensors, func(w *task) ([]*layer, *array.Array[T]) {
 		if tensors[0].shape.axis(axis, 0, 1) == 0 {
 			return appendLayers(w, tensors), appendValues(w, tensors)
@@ -19,7 +19,7 @@ func Cat[T array.Ordered](axis int, tensors ...*Tensor[T]) (*Tensor[T], error) {
 	})
 }
 
-// Stack is [Cat] with a new axis, 0 or 1, that runs over the tensors.
+// Stack is [Concat] with a new axis, 0 or 1, that runs over the tensors.
 func Stack[T array.Ordered](axis int, tensors ...*Tensor[T]) (*Tensor[T], error) {
 	return combine(tensors, func(w *task) ([]*layer, *array.Array[T]) {
 		switch axis {
@@ -122,7 +122,7 @@ func appendLayers[T array.Ordered](w *task, tensors []*Tensor[T]) (layers []*lay
 		row, offset, known := 0, 0, true
 		for _, t := range tensors {
 			l := t.shape.all()[axis]
-			try.Must(joined.splits.Slice("?:?", row, row+l.rows()+1).Set(l.splits.AddScalar(int32(offset)).On(w.Queue)))
+			try.Must(l.splits.AddScalar(int32(offset)).On(w.Queue).Into(joined.splits.Slice("?:?", row, row+l.rows()+1)))
 			row, offset = row+l.rows(), offset+l.elements
 			joined.longest, known = max(joined.longest, l.longest), known && (l.longest > 0 || l.elements == 0)
 		}
@@ -138,7 +138,7 @@ func appendValues[T array.Ordered](w *task, tensors []*Tensor[T]) *array.Array[T
 	return filled(w, totalSize(tensors, -1), func(all *array.Array[T]) {
 		offset := 0
 		for _, t := range tensors {
-			try.Must(all.Slice("?:?", offset, offset+t.values.Size()).Set(t.values.On(w.Queue)))
+			try.Must(t.values.On(w.Queue).Into(all.Slice("?:?", offset, offset+t.values.Size())))
 			offset += t.values.Size()
 		}
 	})

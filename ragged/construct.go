@@ -45,16 +45,16 @@ func (w *task) ofSplits(given array.Expr[int32], axis int) *layer {
 	return l
 }
 
-// ShapeOfSizes returns the shape of two axes whose rows have the given lengths.
-func ShapeOfSizes(sizes array.Operand[int32]) (*Shape, error) {
+// ShapeFromSizes returns the shape of two axes whose rows have the given lengths.
+func ShapeFromSizes(sizes array.Operand[int32]) (*Shape, error) {
 	return makeShape(array.Cast[int32](sizes).Queue(), func(w *task) []*layer {
 		return []*layer{w.ofSizes(try.Stored(w, list("sizes", sizes)))}
 	})
 }
 
-// ShapeOfRowIDs returns the shape of two axes with so many rows, given the row
+// ShapeFromRowIDs returns the shape of two axes with so many rows, given the row
 // of each element. The ids must never decrease.
-func ShapeOfRowIDs(ids array.Operand[int32], rows int) (*Shape, error) {
+func ShapeFromRowIDs(ids array.Operand[int32], rows int) (*Shape, error) {
 	return makeShape(array.Cast[int32](ids).Queue(), func(w *task) []*layer {
 		ids := try.Stored(w, list("row ids", ids))
 		if rows < 0 {

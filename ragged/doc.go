@@ -11,7 +11,8 @@
 //	[ [ 1 2 ] [ ] [ 3 ] ]    splits 0 2 2 3    ids 0 0 2
 //
 // Rows are the innermost lists. A negative axis counts from the end. Indexes are
-// int32, so no axis may have more than 2^31 - 1 items.
+// int32, so no axis may have more than 2^31 - 1 items. As in k2, and unlike in
+// package array, an index of -1 stands for no item.
 //
 // # Ownership and errors
 //

@@ -40,6 +40,15 @@ func Example() {
 	// [0 -1 3] <nil>
 }
 
+func ExampleInitial() {
+	q := open()
+	defer closeQueue(q)
+	x, _ := ragged.From(q, [][]float32{{3, 1, 2}, {}, {-5, -4}})
+	defer x.Free()
+	fmt.Println(x.Max(ragged.Initial[float32](0)).ToSlice())
+	// Output: [3 0 0] <nil>
+}
+
 // A sparse matrix, in CSR form, times a vector.
 func ExampleNew() {
 	q := open()
@@ -59,15 +68,15 @@ func ExamplePositions() {
 	defer closeQueue(q)
 	shape, _ := ragged.ParseShape(q, "[ [ x x ] [ ] [ x ] ]")
 	order, _ := array.From(q, []int32{2, -1, 0})
-	fmt.Println(ragged.Positions(shape).Index(0, order))
+	fmt.Println(ragged.Positions(shape).Take(order, 0))
 	// Output: [ [ 2 ] [ ] [ 0 1 ] ] <nil>
 }
 
-func ExampleUnique() {
+func ExampleUniqueRows() {
 	q := open()
 	defer closeQueue(q)
 	x, _ := ragged.Parse[int32](q, "[[3, 1], [2], [3, 1], [1, 3]]")
-	rows, counts, _, _ := ragged.Unique(x)
+	rows, _, counts, _ := ragged.UniqueRows(x)
 	fmt.Println(rows)
 	fmt.Println(counts.ToSlice())
 	// Output:
@@ -79,7 +88,42 @@ func ExamplePrune() {
 	q := open()
 	defer closeQueue(q)
 	scores, _ := ragged.Parse[float32](q, "[ [ 0 -9 -1 -2 ] [ -20 -30 ] ]")
-	keep, _ := ragged.Prune(scores, -1, 5, 2)
-	fmt.Println(scores.Filter(-1, keep))
+	keep, _ := ragged.Prune(scores, 5, 2, -1)
+	fmt.Println(scores.Mask(keep, -1))
 	// Output: [ [ 0 -1 ] [ -20 ] ] <nil>
+}
+
+func ExampleTensor_Take() {
+	q := open()
+	defer closeQueue(q)
+	x, _ := ragged.From(q, [][]int32{{1, 2}, {3}, {4, 5, 6}})
+	picks, _ := array.From(q, []int32{2, -1, 0})
+	fmt.Println(x.Take(picks, 0))
+	fmt.Println(x.Range(1, 3, 0))
+	// Output:
+	// [ [ 4 5 6 ] [ ] [ 1 2 ] ] <nil>
+	// [ [ 3 ] [ 4 5 6 ] ] <nil>
+}
+
+func ExampleConcat() {
+	q := open()
+	defer closeQueue(q)
+	x, _ := ragged.From(q, [][]int32{{1, 2}, {}})
+	y, _ := ragged.From(q, [][]int32{{3}, {4}})
+	fmt.Println(ragged.Concat(0, x, y))
+	fmt.Println(ragged.Concat(1, x, y))
+	// Output:
+	// [ [ 1 2 ] [ ] [ 3 ] [ 4 ] ] <nil>
+	// [ [ 1 2 3 ] [ 4 ] ] <nil>
+}
+
+func ExampleTensor_Pad() {
+	q := open()
+	defer closeQueue(q)
+	x, _ := ragged.From(q, [][]int32{{1, 2, 3}, {4}})
+	matrix, _ := x.Pad(0, ragged.Left)
+	fmt.Println(matrix)
+	// Output:
+	// [[1 2 3]
+	//  [0 0 4]]
 }

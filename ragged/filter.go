@@ -8,8 +8,8 @@ import (
 	"github.com/anywarp/anywarp/internal/typed"
 )
 
-// Filter keeps the items on an axis for which keep is true. Lists that it empties stay.
-func (t *Tensor[T]) Filter(axis int, keep array.Operand[bool]) (*Tensor[T], error) {
+// Mask keeps the items on an axis for which keep is true. Lists that it empties stay.
+func (t *Tensor[T]) Mask(keep array.Operand[bool], axis int) (*Tensor[T], error) {
 	return t.derive(func(w *task) ([]*layer, *array.Array[T]) {
 		axis := t.shape.anyAxis(axis)
 		outer, picks := w.filter(t.shape.all()[:axis], oneEach(t.shape, axis, "flags", keep))
@@ -20,7 +20,7 @@ func (t *Tensor[T]) Filter(axis int, keep array.Operand[bool]) (*Tensor[T], erro
 // filter returns the layers that lead to the kept items, if any do, and the items' old indexes.
 func (w *task) filter(outer []*layer, keep array.Operand[bool]) ([]*layer, ints) {
 	offsets := try.Stored(w, array.CumSum(array.Cast[int32](keep), 0, array.WithTotal))
-	picks := try.Temporary(w, try.Blank[int32](w, at(offsets, -1)))
+	picks := try.Scratch[int32](w, at(offsets, -1))
 	try.Must(try.Launch(w.Queue, pickKept, offsets.Size(), offsets, picks))
 	if len(outer) == 0 {
 		return nil, picks
@@ -32,40 +32,41 @@ func (w *task) filter(outer []*layer, keep array.Operand[bool]) ([]*layer, ints)
 
 // RemoveEqual drops the elements that equal v.
 func (t *Tensor[T]) RemoveEqual(v T) (*Tensor[T], error) {
-	return t.Filter(-1, t.Values().NotEqualScalar(v))
+	return t.Mask(t.Values().NotEqualScalar(v), -1)
 }
 
 // RemoveLessEqual drops the elements that are at most v.
 func (t *Tensor[T]) RemoveLessEqual(v T) (*Tensor[T], error) {
-	return t.Filter(-1, array.Not(t.Values().LessEqualScalar(v)))
+	return t.Mask(array.Not(t.Values().LessEqualScalar(v)), -1)
 }
 
 // RemoveEmpty drops the empty lists on any axis but the last. A list of empty lists is not empty.
 func (t *Tensor[T]) RemoveEmpty(axis int) (*Tensor[T], error) {
-	return t.Filter(axis, try.Lazily(func() array.Expr[bool] {
+	return t.Mask(try.Lazily(func() array.Expr[bool] {
 		s := t.Shape()
 		return s.into(s.axis(axis, 0, s.NumAxes()-2) + 1).sizes().GreaterScalar(0)
-	}))
+	}), axis)
+
 }
 
-// Prune returns which items on an axis survive a beam, for [Tensor.Filter].
+// Prune returns which items on an axis survive a beam, for [Tensor.Mask].
 //
 // An item's score is the greatest value in it, where NaN counts as -Inf. It
 // survives if it has any value, and its score is within beam of the best in its
 // list. If most is positive, only so many of each list's best do, and the earlier wins a tie.
-func Prune[T array.Float](t *Tensor[T], axis int, beam T, most int) (keep *array.Array[bool], err error) {
-	err = perform(t.Shape().Queue(), func(w *task) {
+func Prune[T array.Float](t *Tensor[T], beam T, most, axis int) (keep *array.Array[bool], err error) {
+	err = try.Perform(t.Shape().Queue(), func(w *task) {
 		axis, lowest := t.Shape().anyAxis(axis), fromFloat[T](math.Inf(-1))
 		scores, present := array.Where(array.IsNaN(t.values), array.Scalar(lowest), t.values), array.Scalar(true)
 		if inner := t.below(axis).layers; len(inner) > 0 {
 			contents := w.join(inner...)
-			scores, present = New(borrowed(contents), scores).Max(lowest), contents.sizes().GreaterScalar(0)
+			scores, present = New(borrowed(contents), scores).Max(Initial(lowest)), contents.sizes().GreaterScalar(0)
 		}
 		lists := w.holder(t.shape, axis)
 		rivals := New(borrowed(lists), try.Stored(w, scores))
-		cutoff := Spread(rivals.shape, rivals.Max(lowest).SubScalar(beam))
+		cutoff := Spread(rivals.shape, rivals.Max(Initial(lowest)).SubScalar(beam))
 		keep = filled(w, lists.elements, func(keep *array.Array[bool]) {
-			try.Must(keep.Set(array.And(array.Not(rivals.values.Less(cutoff.values)), present)))
+			try.Must(array.And(array.Not(rivals.values.Less(cutoff.values)), present).Into(keep))
 			if most > 0 {
 				// NaN sorts last, so items that are out already take no place.
 				costs := array.Where(keep, rivals.values.Neg(), array.Scalar(fromFloat[T](math.NaN())))

@@ -45,10 +45,10 @@ func (s source[T]) reorder(w *task, picks ints, outer ...*layer) ([]*layer, *arr
 	return slices.Concat(outer, inner), try.Get(array.Take(s.values, elements, 0).Eval())
 }
 
-// Index returns the items on an axis that have the given indexes. On axis 0, an
-// index of -1 gives an empty list. On any other, each item stays in the list
-// that holds it, so the indexes must visit those lists in order.
-func (t *Tensor[T]) Index(axis int, indexes array.Operand[int32]) (*Tensor[T], error) {
+// Take returns the items on an axis that have the given indexes. On axis 0, an
+// index of -1 gives an empty list, and not the last. On any other, each item stays
+// in the list that holds it, so the indexes must visit those lists in order.
+func (t *Tensor[T]) Take(indexes array.Operand[int32], axis int) (*Tensor[T], error) {
 	return t.derive(func(w *task) ([]*layer, *array.Array[T]) {
 		axis := t.shape.anyAxis(axis)
 		if axis == 0 {
@@ -69,15 +69,15 @@ func (s *Shape) above(axis int, last *layer) []*layer {
 	return append(slices.Clone(s.all()[:axis-1]), last)
 }
 
-// IndexRagged replaces each index with that outermost list of t, or with an empty one for -1.
-func (t *Tensor[T]) IndexRagged(indexes *Tensor[int32]) (*Tensor[T], error) {
+// TakeRagged replaces each index with that outermost list of t, or with an empty one for -1.
+func (t *Tensor[T]) TakeRagged(indexes *Tensor[int32]) (*Tensor[T], error) {
 	return t.derive(func(w *task) ([]*layer, *array.Array[T]) {
 		return t.below(0).pick(w, w.indexes(indexes.Values(), none, t.shape.Len()), indexes.Shape().all()...)
 	})
 }
 
-// Gather replaces each index with that element of x, which has one axis, or with missing for -1.
-func Gather[T array.Ordered](x array.Operand[T], indexes *Tensor[int32], missing T) (*Tensor[T], error) {
+// Take replaces each index with that element of x, which has one axis, or with missing for -1.
+func Take[T array.Ordered](x array.Operand[T], indexes *Tensor[int32], missing T) (*Tensor[T], error) {
 	return makeTensor(indexes.Shape().Queue(), func(w *task) ([]*layer, *array.Array[T]) {
 		layers, x := indexes.Shape().all(), list("values", x)
 		return layers, try.Get(takeOr(x, w.indexes(indexes.Values(), none, x.Size()), missing).Eval())
@@ -92,8 +92,8 @@ func takeOr[T array.Ordered](x array.Expr[T], picks ints, missing T) array.Expr[
 }
 
 // Range returns the items from begin up to end on any axis but the last, and
-// discards the axes before it. Python's t[a:b] is Range(0, a, b).
-func (t *Tensor[T]) Range(axis, begin, end int) (*Tensor[T], error) {
+// discards the axes before it. Python's t[a:b] is Range(a, b, 0).
+func (t *Tensor[T]) Range(begin, end, axis int) (*Tensor[T], error) {
 	return t.derive(func(w *task) ([]*layer, *array.Array[T]) {
 		axis := t.shape.axis(axis, 0, t.shape.NumAxes()-2)
 		if n := t.shape.TotalSize(axis); begin < 0 || end < begin || end > n {

@@ -34,7 +34,7 @@ func (w *task) padded(l *layer, view window) ints {
 
 // Pad returns a tensor of two axes as a matrix that is as wide as its longest row.
 func (t *Tensor[T]) Pad(fill T, padding ...Padding) (matrix *array.Array[T], err error) {
-	err = perform(t.Shape().Queue(), func(w *task) {
+	err = try.Perform(t.Shape().Queue(), func(w *task) {
 		rows := t.rows()
 		if n := t.shape.NumAxes(); n != 2 {
 			try.Fail("it needs two axes, and there are %d; RemoveAxis takes one away", n)
@@ -64,7 +64,7 @@ func (t *Tensor[T]) PadLists(padding ...Padding) (*Tensor[T], error) {
 // except on the last axis, where they give nothing and padding has no effect. A
 // result that would have one axis is put in a list, so that it has two.
 func (t *Tensor[T]) Unstack(axis int, padding ...Padding) (parts []*Tensor[T], err error) {
-	err = perform(t.Shape().Queue(), func(w *task) {
+	err = try.Perform(t.Shape().Queue(), func(w *task) {
 		axis := t.Shape().anyAxis(axis)
 		whole, lists := New(t.shape, try.Stored(w, t.values)), w.holder(t.shape, axis)
 		column := w.windowOn(lists, padding)

@@ -1,3 +1,5 @@
+//go:build thorough
+
 package ragged
 
 import (
@@ -26,12 +28,12 @@ func sample(t *testing.T) (*device.Queue, tensor) {
 // operations are given a tensor and the indexes 1, 1, 1, 1.
 var operations = map[string]func(x tensor, i ints) (tensor, error){
 	"Eval":        func(x tensor, _ ints) (tensor, error) { return x.Sort().CumSum().Eval() },
-	"Add":         func(x tensor, _ ints) (tensor, error) { return x.Add(x.ArgMax(), 1).Eval() },
-	"Index0":      func(x tensor, i ints) (tensor, error) { return x.Index(0, i) },
-	"Index2":      func(x tensor, i ints) (tensor, error) { return x.Index(2, i) },
-	"IndexRagged": func(x tensor, _ ints) (tensor, error) { return x.IndexRagged(New(x.Shape(), array.Scalar[int32](1))) },
-	"Gather":      func(x tensor, _ ints) (tensor, error) { return Gather(x.Values(), x, 0) },
-	"Range":       func(x tensor, _ ints) (tensor, error) { return x.Range(1, 1, 5) },
+	"AddPerRow":   func(x tensor, _ ints) (tensor, error) { return x.AddPerRow(x.ArgMax(), 1).Eval() },
+	"Take0":       func(x tensor, i ints) (tensor, error) { return x.Take(i, 0) },
+	"Take2":       func(x tensor, i ints) (tensor, error) { return x.Take(i, 2) },
+	"TakeRagged":  func(x tensor, _ ints) (tensor, error) { return x.TakeRagged(New(x.Shape(), array.Scalar[int32](1))) },
+	"Take":        func(x tensor, _ ints) (tensor, error) { return Take(x.Values(), x, 0) },
+	"Range":       func(x tensor, _ ints) (tensor, error) { return x.Range(1, 5, 1) },
 	"RemoveEqual": func(x tensor, _ ints) (tensor, error) { return x.RemoveEqual(5) },
 	"RemoveEmpty": func(x tensor, _ ints) (tensor, error) { return x.RemoveEmpty(1) },
 	"RemoveAxis":  func(x tensor, _ ints) (tensor, error) { return x.RemoveAxis(1) },
@@ -39,29 +41,29 @@ var operations = map[string]func(x tensor, i ints) (tensor, error){
 	"Transpose":   func(x tensor, _ ints) (tensor, error) { return x.Transpose() },
 	"PadLists":    func(x tensor, _ ints) (tensor, error) { return x.PadLists() },
 	"AddSuffix":   func(x tensor, _ ints) (tensor, error) { return x.AddSuffix(x.Sum()) },
-	"Cat":         func(x tensor, _ ints) (tensor, error) { return Cat(1, x, x) },
+	"Concat":      func(x tensor, _ ints) (tensor, error) { return Concat(1, x, x) },
 	"Stack":       func(x tensor, _ ints) (tensor, error) { return Stack(0, x, x) },
 	"Merge":       func(x tensor, i ints) (tensor, error) { return Merge(i, x, x) },
 	"CatUnknown": func(x tensor, i ints) (tensor, error) {
-		long, _ := x.Index(2, i)
+		long, _ := x.Take(i, 2)
 		defer long.Free()
-		return Cat(0, x, long)
+		return Concat(0, x, long)
 	},
 	"SortWithIndexes": func(x tensor, _ ints) (tensor, error) {
 		keys, indexes, err := x.SortWithIndexes()
 		indexes.Free()
 		return keys, err
 	},
-	"Unique": func(x tensor, _ ints) (tensor, error) {
-		rows, counts, indexes, err := Unique(x)
+	"UniqueRows": func(x tensor, _ ints) (tensor, error) {
+		rows, indexes, counts, err := UniqueRows(x)
 		counts.Free()
 		indexes.Free()
 		return rows, err
 	},
 	"Prune": func(x tensor, _ ints) (tensor, error) {
-		keep, _ := Prune(New(x.Shape(), array.Cast[float32](x.Values())), 1, 3, 1)
+		keep, _ := Prune(New(x.Shape(), array.Cast[float32](x.Values())), 3, 1, 1)
 		defer keep.Free()
-		return x.Filter(1, keep)
+		return x.Mask(keep, 1)
 	},
 	"Unstack": func(x tensor, _ ints) (tensor, error) {
 		parts, err := x.Unstack(-1)
@@ -118,20 +120,19 @@ func TestMisuseIsAnError(t *testing.T) {
 	flat, _ := x.RemoveAxis(0)
 	for words, err := range map[string]error{
 		"axis 0 cannot":     x.Shape().RowSplits(0).Err(),
-		"axis 3 cannot":     second(x.Index(3, indexes)),
+		"axis 3 cannot":     second(x.Take(indexes, 3)),
 		"axis -1 cannot":    second(x.RemoveAxis(-1)),
 		"three or more":     second(flat.Transpose()),
 		"two axes":          second(x.Pad(0)),
 		"not a Padding":     second(flat.Pad(0, 4)),
-		"array is nil":      second(x.Index(0, nil)),
+		"array is nil":      second(x.Take(nil, 0)),
 		"tensor is nil":     New[int32](nil, indexes).Sum().Err(),
 		"must have one":     second(NewShape(indexes.Reshape(2, 2))),
 		"at least one axis": second(NewShape()),
-		"at least one":      second(Cat[int32](0)),
-		"has 2 axes":        second(Cat(0, x, flat)),
+		"at least one":      second(Concat[int32](0)),
+		"has 2 axes":        second(Concat(0, x, flat)),
 		"must be 0 or 1":    second(Stack(2, x)),
-		"4 values for rows": x.Add(indexes, 1).Err(),
-		"2 initial values":  x.Sum(1, 2).Err(),
+		"4 values for rows": x.AddPerRow(indexes, 1).Err(),
 		"Exclusive":         x.CumSum(array.WithTotal).Err(),
 		"function":          x.SortFunc(nil).Err(),
 		"argument is nil":   second(Transform[int32, int32](nil, x)),

@@ -2,6 +2,7 @@ package ragged
 
 import (
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"github.com/anywarp/anywarp/array"
@@ -21,7 +22,7 @@ type Shape struct {
 
 var (
 	errNoShape = errors.New("the shape or tensor is nil, or is the zero value of its type")
-	errFreed   = errors.New("the shape or tensor is used after Free")
+	errFreed   = fmt.Errorf("the shape or tensor is gone: %w", device.ErrFreed)
 )
 
 func shapeOf(layers []*layer) *Shape {
@@ -32,7 +33,7 @@ func shapeOf(layers []*layer) *Shape {
 }
 
 func makeShape(q *device.Queue, body func(*task) []*layer) (s *Shape, err error) {
-	if err = perform(q, func(w *task) { s = shapeOf(body(w)) }); err != nil {
+	if err = try.Perform(q, func(w *task) { s = shapeOf(body(w)) }); err != nil {
 		s = &Shape{err: err}
 	}
 	return s, err
@@ -110,7 +111,7 @@ func (s *Shape) Sizes(axis int) array.Expr[int32] {
 
 // MaxSize waits for the greatest of [Shape.Sizes], which is 0 if there are none.
 func (s *Shape) MaxSize(axis int) (size int, err error) {
-	err = perform(s.Queue(), func(w *task) { size = w.width(s.into(axis)) })
+	err = try.Perform(s.Queue(), func(w *task) { size = w.width(s.into(axis)) })
 	return size, err
 }
 

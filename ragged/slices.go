@@ -59,7 +59,7 @@ func (s *Shape) download() (splits [][]int32) {
 
 // ToSlices waits for the tensor's rows. With more than two axes, it leaves out how they are grouped.
 func (t *Tensor[T]) ToSlices() (rows [][]T, err error) {
-	err = perform(nil, func(*task) {
+	err = try.Perform(nil, func(*task) {
 		splits, values := try.Get(t.rows().splits.ToSlice()), try.Get(t.values.ToSlice())
 		rows = make([][]T, len(splits)-1)
 		for i := range rows {
@@ -71,7 +71,7 @@ func (t *Tensor[T]) ToSlices() (rows [][]T, err error) {
 
 // ToNested waits for the tensor, and returns a [][]T, a [][][]T and so on, by its number of axes.
 func (t *Tensor[T]) ToNested() (nested any, err error) {
-	err = perform(nil, func(*task) {
+	err = try.Perform(nil, func(*task) {
 		items := reflect.ValueOf(try.Get(t.Values().ToSlice()))
 		for _, splits := range slices.Backward(t.shape.download()) {
 			lists := reflect.MakeSlice(reflect.SliceOf(items.Type()), len(splits)-1, len(splits)-1)

@@ -15,8 +15,8 @@ func Spread[T array.Ordered](shape *Shape, perRow array.Operand[T]) *Tensor[T] {
 	}))
 }
 
-// Add adds alpha times the value given for each row to its elements.
-func (t *Tensor[T]) Add(perRow array.Operand[T], alpha T) *Tensor[T] {
+// AddPerRow adds alpha times the value given for each row to its elements.
+func (t *Tensor[T]) AddPerRow(perRow array.Operand[T], alpha T) *Tensor[T] {
 	return New(t.Shape(), t.Values().Add(Spread(t.Shape(), perRow).Values().MulScalar(alpha)))
 }
 

@@ -25,13 +25,6 @@ type ints = *array.Array[int32]
 // A task is one operation on shapes and tensors.
 type task struct{ try.Scope }
 
-func perform(q *device.Queue, body func(*task)) (err error) {
-	w := &task{try.Scope{Queue: q}}
-	defer w.End(&err)
-	body(w)
-	return nil
-}
-
 // list checks that an argument has one axis.
 func list[T array.Ordered](what string, x array.Operand[T]) array.Expr[T] {
 	e := array.Cast[T](x)
@@ -44,7 +37,7 @@ func list[T array.Ordered](what string, x array.Operand[T]) array.Expr[T] {
 
 // compute returns the n temporary indexes that a kernel writes to its last argument.
 func (w *task) compute(n int, fn any, args ...any) ints {
-	out := try.Temporary(w, try.Blank[int32](w, n))
+	out := try.Scratch[int32](w, n)
 	try.Must(try.Launch(w.Queue, fn, n, append(args, out)...))
 	return out
 }

@@ -48,7 +48,7 @@ func Positions(shape *Shape) *Tensor[int32] {
 
 // makeTensor returns a tensor that owns the values that body returns.
 func makeTensor[T array.Ordered](q *device.Queue, body func(*task) ([]*layer, *array.Array[T])) (t *Tensor[T], err error) {
-	err = perform(q, func(w *task) { t = tensorOf(body(w)) })
+	err = try.Perform(q, func(w *task) { t = tensorOf(body(w)) })
 	if err != nil {
 		t = failedTensor[T](err)
 	}

@@ -128,7 +128,7 @@ func (p *parser) fail(at int, format string, args ...any) {
 
 // Text waits for the tensor, and returns it in the form that [Parse] reads.
 func (t *Tensor[T]) Text() (text string, err error) {
-	err = perform(nil, func(*task) {
+	err = try.Perform(nil, func(*task) {
 		values := try.Get(t.Values().ToSlice())
 		text = t.shape.format(func(text []byte, i int) []byte { return appendValue(text, values[i]) })
 	})
@@ -137,7 +137,7 @@ func (t *Tensor[T]) Text() (text string, err error) {
 
 // Text waits for the shape, and returns it in the form that [ParseShape] reads.
 func (s *Shape) Text() (text string, err error) {
-	err = perform(nil, func(*task) { text = s.format(func(text []byte, _ int) []byte { return append(text, 'x') }) })
+	err = try.Perform(nil, func(*task) { text = s.format(func(text []byte, _ int) []byte { return append(text, 'x') }) })
 	return text, err
 }
 

@@ -10,14 +10,14 @@ import (
 	"github.com/anywarp/anywarp/internal/typed"
 )
 
-// Unique drops each row that equals an earlier one in the same list. For each
-// row that is left, it also returns how often it occurred, and its index among t's rows.
-func Unique(t *Tensor[int32]) (rows *Tensor[int32], counts, indexes *array.Array[int32], err error) {
+// UniqueRows drops each row that equals an earlier one in the same list. For each
+// row that is left, it also returns its index among t's rows, and how often it occurred.
+func UniqueRows(t *Tensor[int32]) (rows *Tensor[int32], indexes, counts *array.Array[int32], err error) {
 	return unique(t, func() uint64 { return math.MaxUint64 })
 }
 
 // unique takes a mask for each attempt's hashes, so that a test can make them collide.
-func unique(t *Tensor[int32], mask func() uint64) (rows *Tensor[int32], counts, indexes ints, err error) {
+func unique(t *Tensor[int32], mask func() uint64) (rows *Tensor[int32], indexes, counts ints, err error) {
 	rows, err = t.derive(func(w *task) ([]*layer, ints) {
 		axis, values := t.shape.NumAxes()-2, try.Stored(w, t.values)
 		parents := w.holder(t.shape, axis).rowIDs()
@@ -33,9 +33,9 @@ func unique(t *Tensor[int32], mask func() uint64) (rows *Tensor[int32], counts, 
 	if err != nil {
 		counts.Free()
 		indexes.Free()
-		counts, indexes = typed.FailedArray[int32](err), typed.FailedArray[int32](err)
+		indexes, counts = typed.FailedArray[int32](err), typed.FailedArray[int32](err)
 	}
-	return rows, counts, indexes, err
+	return rows, indexes, counts, err
 }
 
 // countCopies gives the first of each set of equal rows their number, and the
@@ -43,12 +43,12 @@ func unique(t *Tensor[int32], mask func() uint64) (rows *Tensor[int32], counts, 
 // drawn afresh on each call, and the result does not depend on it.
 func (w *task) countCopies(l *layer, values, parents ints, mask uint64) ints {
 	zeros := func(n int) ints { return try.Temporary(w, try.Get(array.Zeros[int32](w.Queue, n))) }
-	n, terms := l.rows(), try.Temporary(w, try.Blank[uint64](w, l.elements))
+	n, terms := l.rows(), try.Scratch[uint64](w, l.elements)
 	try.Must(try.Launch(w.Queue, hashElements, l.elements, values, l.splits, l.rowIDs(), rand.Uint64(), mask, terms))
 	hashes := try.Stored(w, New(borrowed(l), terms).Sum())
 	terms.Free()
 
-	table, leaders := zeros(1<<bits.Len(uint(n+n/2))), try.Temporary(w, try.Blank[int32](w, n))
+	table, leaders := zeros(1<<bits.Len(uint(n+n/2))), try.Scratch[int32](w, n)
 	for range 2 {
 		try.Must(try.Launch(w.Queue, electLeaders, n, hashes, l.splits, parents, table, leaders))
 	}

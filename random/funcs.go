@@ -1,8 +1,6 @@
 package random
 
 import (
-	"unsafe"
-
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/graph"
@@ -44,13 +42,13 @@ func (r reader) of(d draw) *graph.Node { return graph.Call(r.result, r.f, d.posi
 func byBlock[R any](f func(position int, key uint64) R, all func(philox.Block) [4]R) reader {
 	r := reader{formula.Binary(f), dtype.For[R]()}
 	r.f.Apply = func(out, x, y []byte) {
-		results, keys := elementsOf[R](out), elementsOf[uint64](y)
+		results, keys := dtype.Elements[R](out), dtype.Elements[uint64](y)
 		var (
 			held  [4]R
 			key   uint64
 			block = -1
 		)
-		for i, position := range elementsOf[int](x)[:len(results)] {
+		for i, position := range dtype.Elements[int](x)[:len(results)] {
 			if position>>2 != block || keys[i] != key {
 				block, key = position>>2, keys[i]
 				held = all(philox.BlockOf(position, key))
@@ -59,9 +57,4 @@ func byBlock[R any](f func(position int, key uint64) R, all func(philox.Block) [
 		}
 	}
 	return r
-}
-
-func elementsOf[T any](bytes []byte) []T {
-	var element T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/int(unsafe.Sizeof(element)))
 }

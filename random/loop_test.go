@@ -6,9 +6,18 @@ import (
 	"testing"
 
 	"github.com/anywarp/anywarp/array"
+	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/conformance/check"
 	"github.com/anywarp/anywarp/random"
 )
+
+func open(t *testing.T) (*device.Queue, *random.Generator) {
+	t.Helper()
+	q, err := device.Open("host")
+	check.OK(t, err)
+	t.Cleanup(func() { check.OK(t, q.Close()) })
+	return q, random.New(q, 2026)
+}
 
 func TestLoopCannotRepeatADraw(t *testing.T) {
 	q, g := open(t)

@@ -1,3 +1,5 @@
+//go:build thorough
+
 package random_test
 
 import (
@@ -9,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/anywarp/anywarp/array"
-	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/conformance/check"
 	"github.com/anywarp/anywarp/random"
 	"github.com/anywarp/anywarp/simt"
@@ -17,14 +18,6 @@ import (
 
 // The seeds are fixed, so no test here fails by chance.
 const draws = 1 << 20
-
-func open(t *testing.T) (*device.Queue, *random.Generator) {
-	t.Helper()
-	q, err := device.Open("host")
-	check.OK(t, err)
-	t.Cleanup(func() { check.OK(t, q.Close()) })
-	return q, random.New(q, 2026)
-}
 
 func floats[T array.Number](t *testing.T, x array.Expr[T]) []float64 {
 	t.Helper()

@@ -5,13 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/internal/arrayio"
 	"github.com/anywarp/anywarp/internal/atomicfile"
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/safefile"
 )
 
@@ -23,7 +23,7 @@ import (
 // or as model.2-00001-of-00003.safetensors if those names are taken. Replacing the
 // index then switches to them in one step, and the old shards are removed. So a
 // failure leaves the old set whole, and the disk needs room for both.
-func SaveSharded(path string, arrays map[string]array.Any, metadata map[string]string, shardBytes int) error {
+func SaveSharded(path string, arrays map[string]array.Any, metadata map[string]string, shardBytes int64) error {
 	if safefile.IsFolder(path) {
 		path = safefile.InFolder(path, safefile.UsualIndex)
 	}
@@ -41,14 +41,15 @@ func SaveSharded(path string, arrays map[string]array.Any, metadata map[string]s
 }
 
 // divide fills one shard after another.
-func divide(arrays []arrayio.Named, limit int) (shards [][]arrayio.Named) {
-	used := 0
+func divide(arrays []arrayio.Named, limit int64) (shards [][]arrayio.Named) {
+	var used int64
 	for _, x := range arrays {
-		if len(shards) == 0 || sizeOf(x) > limit-used {
+		size := int64(sizeOf(x))
+		if len(shards) == 0 || size > limit-used {
 			shards, used = append(shards, nil), 0
 		}
 		shards[len(shards)-1] = append(shards[len(shards)-1], x)
-		used += sizeOf(x)
+		used += size
 	}
 	return shards
 }
@@ -120,13 +121,13 @@ func (s shardSet) freeNames(n int, old safefile.Index) []string {
 	}
 }
 
-var shardSuffix = regexp.MustCompile(`^(\.\d+)?-\d+-of-\d+\.safetensors$`)
+var shardSuffix = lazy.Regexp(`^(\.\d+)?-\d+-of-\d+\.safetensors$`)
 
 // owns reports whether freeNames could have given a name. An index may also list
 // files that serve other ends, and those must outlive it.
 func (s shardSet) owns(name string) bool {
 	suffix, ok := strings.CutPrefix(name, s.stem)
-	return ok && shardSuffix.MatchString(suffix)
+	return ok && shardSuffix().MatchString(suffix)
 }
 
 func (s shardSet) remove(names ...string) {

@@ -16,6 +16,7 @@ import (
 	"github.com/anywarp/anywarp/internal/gpubin"
 	"github.com/anywarp/anywarp/internal/prebuilt"
 	"github.com/anywarp/anywarp/internal/target"
+	"github.com/anywarp/anywarp/internal/tier"
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
@@ -48,6 +49,7 @@ func TestBuildWithNoPackage(t *testing.T) {
 }
 
 func TestBuildRefusesBadInput(t *testing.T) {
+	tier.Slow(t)
 	t.Chdir(t.TempDir())
 	check.OK(t, os.WriteFile("notes.txt", []byte("hello\n"), 0o600))
 	check.OK(t, os.WriteFile("empty.jsonl", nil, 0o600))

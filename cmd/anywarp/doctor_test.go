@@ -133,14 +133,16 @@ func TestDoctorRefusesBadInput(t *testing.T) {
 	for want, args := range map[string][]string{
 		"the project: stat":     {p.At("/gone")},
 		"give a log with --log": {p.Write("/build.log", "")},
+		"unknown flag":          {"--jsn"},
 		"--log: open":           {"--log", p.At("/gone")},
 		"--python:":             {"--python", p.At("/gone")},
 		"--for: the target is":  {"--for", ""},
 		`"X" is not NAME=VALUE`: {"-DX"},
-		"pyproject.toml":        {filepath.Dir(p.Write("/src/pyproject.toml", "[project"))},
 	} {
-		p.examine(args, 1, want)
+		p.examine(args, 2, want)
 	}
+	// A damaged project is a finding, and not bad input.
+	p.examine([]string{filepath.Dir(p.Write("/src/pyproject.toml", "[project"))}, 1, "pyproject.toml")
 }
 
 func TestDoctorRunsAKernelOnEachDevice(t *testing.T) {

@@ -39,7 +39,7 @@ type inspectedUnit struct {
 	Format      gpubin.Format    `json:"format"`
 	Member      string           `json:"member,omitempty"`
 	Section     string           `json:"section,omitempty"`
-	Offset      int64            `json:"offset"`
+	Offset      int64            `json:"offset_bytes"`
 	Relocatable bool             `json:"relocatable,omitempty"`
 	Embedded    bool             `json:"embedded,omitempty"`
 	NoKernels   bool             `json:"no_kernels,omitempty"`

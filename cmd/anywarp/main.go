@@ -44,5 +44,6 @@ func newCommand() *cobra.Command {
 	root.AddCommand(newInspectCommand())
 	root.AddCommand(newDoctorCommand(system.System{}, tryDevices))
 	root.AddCommand(newPortCommand())
+	root.AddCommand(newCompletionCommand())
 	return root
 }

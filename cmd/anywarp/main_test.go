@@ -36,8 +36,14 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("%s: error %v, and the script\n%s", shell, err, script)
 		}
 	}
+	for _, line := range []string{"completion", "completion tcsh", "completion bash zsh"} {
+		if script, err := run(newCommand(), strings.Fields(line)...); err == nil || script != "" {
+			t.Errorf("%s: error %v, and the script\n%s", line, err, script)
+		}
+	}
 	// The scripts ask __complete, whose answer ends with a colon and a number.
 	for typed, want := range map[string]string{
+		"completion z":              "zsh",
 		"selftest sim":              "sim32 sim64",
 		"tune --device op":          "opencl",
 		"tune --layout NN,T":        "NN,TN NN,TT",

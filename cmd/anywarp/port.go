@@ -31,13 +31,18 @@ func newPortCommand() *cobra.Command {
 			"The project is neither built nor changed. A comment with anywarp:ignore silences a finding.\n" +
 			"The exit status is 0 if only notes remain, 1 if findings do, and 2 for bad input.",
 		Example: "  anywarp port k2\n  anywarp port --write hip k2\n  anywarp port --sarif . > port.sarif",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one project to read")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&o.asJSON, "json", false, "print the report as JSON")
 	flags.BoolVar(&o.asSARIF, "sarif", false, "print the report as SARIF 2.1.0")
-	flags.StringVar(&o.write, "write", "", "write to this `folder` the headers and the CMake that build the project with HIP")
+	flags.StringVar(&o.write, "write", "", "write to this `DIR` the headers and the CMake that build the project with HIP")
 	completeFlag(cmd, "write", completeFolder)
 	refuseBadUsage(cmd)
 	return cmd

@@ -59,8 +59,8 @@ func newSelftestCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.filter, "device", "", "the device's `filter` (default: "+catalog.Variable+", else the best device)")
-	flags.StringVar(&o.pattern, "run", "", "run only the checks whose names match this `regexp`")
+	flags.StringVar(&o.filter, "device", "", "the device's `FILTER` (default: "+catalog.Variable+", else the best device)")
+	flags.StringVar(&o.pattern, "run", "", "run only the checks whose names match this `REGEXP`")
 	flags.DurationVar(&o.patience, "timeout", 10*time.Minute, "the most that one check may take")
 	flags.BoolVar(&o.asJSON, "json", false, "print the report as JSON, with every check")
 	flags.IntVar(&o.workFrom, "work-from", -1, "be the worker process, from this check on")

@@ -55,12 +55,12 @@ func newTuneCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.filter, "device", "", "the device's `filter` (default: "+catalog.Variable+", else the best device)")
+	flags.StringVar(&f.filter, "device", "", "the device's `FILTER` (default: "+catalog.Variable+", else the best device)")
 	flags.StringSliceVar(&f.types, "type", []string{"float32"}, "a `LIST` of float32, float64, float16, bfloat16 and int8")
 	flags.StringSliceVar(&f.layouts, "layout", []string{"NN"}, "a `LIST` of NN, NT, TN and TT, where T marks a transposed factor")
 	flags.IntVar(&f.groups, "groups", 0, "share the rows out among `N` right factors")
 	flags.BoolVar(&f.tf32, "tf32", false, "allow TF32")
-	flags.StringSliceVar(&f.plans, "plans", nil, "try only this `LIST` of plans, in which own stands for all of Anywarp's")
+	flags.StringSliceVar(&f.plans, "plan", nil, "try only this `LIST` of plans, in which own stands for all of Anywarp's")
 	flags.DurationVar(&f.budget, "time", 50*time.Millisecond, "how long to measure each plan")
 	flags.BoolVar(&f.dry, "dry-run", false, "measure, and save nothing")
 	completeFlag(cmd, "device", completeFilter)
@@ -125,7 +125,7 @@ func (f *tuneFlags) tune(ctx context.Context, args []string, out io.Writer, stat
 func (f *tuneFlags) check(path string) error {
 	for _, name := range f.plans {
 		if _, err := gemm.Parse(name); err != nil && name != gemm.Own {
-			return fmt.Errorf("--plans: %w", err)
+			return fmt.Errorf("--plan: %w", err)
 		}
 	}
 	switch {

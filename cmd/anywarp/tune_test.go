@@ -86,8 +86,8 @@ func TestTuneRefusesBadInput(t *testing.T) {
 		`the type is "half"`:       {"--type", "half", "4x4x4"},
 		"TF32 is for float32":      {"--type", "int8", "--tf32", "4x4x4"},
 		"either batches or groups": {"--groups", "2", "2x4x4x4"},
-		`"fast" is not a plan`:     {"--plans", "fast", "4x4x4"},
-		"no plan worked":           {"--plans", "vendor", "4x4x4"},
+		`"fast" is not a plan`:     {"--plan", "fast", "4x4x4"},
+		"no plan worked":           {"--plan", "vendor", "4x4x4"},
 		"must be positive":         {"--time", "0s", "4x4x4"},
 	} {
 		useTuning(t, "")

@@ -10,7 +10,7 @@ import (
 
 // forward sends each row of x to k experts, of which the busiest few are on the device.
 func forward(layer *moe.Layer, x array.Operand[float32], k, onDevice int) (*array.Array[float32], error) {
-	ids, weights, err := moe.Route(layer.Logits(x), moe.Routing{K: k, Renormalise: true})
+	ids, weights, err := moe.Route(layer.Logits(x), moe.Routing{K: k, Renormalize: true})
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func heat(q *device.Queue, n, steps int) (*array.Array[float32], error) {
 	}
 
 	// Capturing takes the first step. The others then cost the host almost nothing.
-	loop, err := q.Capture(func() error { return inner.Set(next) })
+	loop, err := q.Capture(func() error { return next.Into(inner) })
 	if err != nil {
 		return nil, err
 	}

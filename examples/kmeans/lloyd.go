@@ -47,7 +47,7 @@ func lloyd(x *array.Array[float64], k, maxIterations int) (c clustering, err err
 		if c.converged || c.iterations == maxIterations {
 			break
 		}
-		if err := cmp.Or(centers.Set(moved), previous.Set(labels)); err != nil {
+		if err := cmp.Or(moved.Into(centers), labels.Into(previous)); err != nil {
 			return c, err
 		}
 	}

@@ -85,7 +85,7 @@ func TestLloyd(t *testing.T) {
 		for _, filter := range []string{"host", "sim32", "sim64"} {
 			t.Run(name+"/"+filter, func(t *testing.T) {
 				x := upload(t, filter, test.data, len(test.data)/test.d, test.d)
-				if err := x.Set(x.MulScalar(test.scale).AddScalar(test.offset)); err != nil {
+				if err := x.MulScalar(test.scale).AddScalar(test.offset).Into(x); err != nil {
 					t.Fatal(err)
 				}
 				if err := check(x, test.k); err != nil {

@@ -68,5 +68,5 @@ func check(x *array.Array[float64], k int) error {
 // distance, and keeps a large offset from using up the digits of the means.
 func removeOffset(x *array.Array[float64]) error {
 	offset := array.Minimum(array.Maximum(x.Min(0), array.Scalar(0.0)), x.Max(0))
-	return x.Set(x.Sub(offset))
+	return x.Sub(offset).Into(x)
 }

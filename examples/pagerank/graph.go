@@ -43,5 +43,5 @@ func build(q *device.Queue, edges edgeList) (g graph, err error) {
 
 // groupBy returns a row for each of n nodes, given the node of each edge, in order.
 func groupBy(nodes array.Operand[int64], n int) (*ragged.Shape, error) {
-	return ragged.ShapeOfRowIDs(array.Cast[int32](nodes), n)
+	return ragged.ShapeFromRowIDs(array.Cast[int32](nodes), n)
 }

@@ -34,13 +34,13 @@ func pagerank(g graph) (*array.Array[int64], error) {
 	change := array.Abs(next.Sub(ranks)).Sum()
 
 	for range maxSteps {
-		if err := next.Set(step); err != nil {
+		if err := step.Into(next); err != nil {
 			return nil, err
 		}
 		if moved, err := change.Item(); err != nil || moved < tolerance {
 			return next, err
 		}
-		if err := ranks.Set(next); err != nil {
+		if err := next.Into(ranks); err != nil {
 			return nil, err
 		}
 	}

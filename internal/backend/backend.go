@@ -39,6 +39,7 @@ type Info struct {
 	Units        int    // multiprocessors or cores
 	UnitThreads  int    // threads that one unit keeps resident
 	BlockThreads int    // the most in one block
+	SafeThreads  int    // the most that suit any kernel, if one with many variables may be refused BlockThreads
 	GridBlocks   [3]int // the most along each axis
 	SharedBytes  int    // the most in one block
 	Memory       int64
@@ -54,6 +55,8 @@ type Info struct {
 	// Compact devices want loops left rolled. Their threads have few registers to
 	// gain, and their compilers take minutes over long code between barriers.
 	Compact bool
+	// Abstract says that Arch is a language, so that only Name tells the hardware.
+	Abstract bool
 	// Native devices run Go code as it is, on memory that Go can address.
 	Native bool
 	// Checker devices check kernels that opted out of checks, and are chosen

@@ -12,6 +12,7 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/loader"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/kernels/experts"
+	"github.com/anywarp/anywarp/internal/kernels/screening"
 	"github.com/anywarp/anywarp/internal/kernels/wfsa"
 	"github.com/anywarp/anywarp/internal/portable"
 	"github.com/anywarp/anywarp/internal/record"
@@ -23,7 +24,7 @@ var named = []any{
 	wfsa.FindPairs, wfsa.Pack, wfsa.CountMoves, wfsa.CountArcs, wfsa.WriteArcs,
 	wfsa.Advance, wfsa.MoveTokens, wfsa.Trace, wfsa.FindSources, wfsa.WriteLattices,
 	wfsa.SumPaths, wfsa.Differentiate, wfsa.Align,
-	experts.Group, experts.ProjectRows, experts.ProjectTiles, experts.Mix,
+	screening.Screen, experts.Group, experts.ProjectRows, experts.ProjectTiles, experts.Mix,
 }
 
 // IsNamed reports whether a kernel of the Sample is one of the automata's or the experts', and not of the arrays'.

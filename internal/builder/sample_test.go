@@ -1,3 +1,5 @@
+//go:build thorough
+
 package builder
 
 import (
@@ -84,7 +86,7 @@ func TestSampleCompilesForEveryTarget(t *testing.T) {
 					allowed = 24 // It is held to 128 registers, so that two blocks fit, and there alone wants six more.
 				}
 				if name, _, _ := strings.Cut(p.File, "-"); IsNamed(portable.Kernel{Name: name}) {
-					allowed = 4 << 10 // They are tuned only for sm_90, and docs/setup.md says so.
+					allowed = 4 << 10 // They are tuned only for sm_90, and docs/devices.md says so.
 				}
 				if p.Usage == nil || p.Usage.Registers == 0 || p.Usage.SpillBytes > allowed {
 					t.Errorf("%s for %s uses %+v; want some registers, and no spills", p.File, p.Target, p.Usage)

@@ -4,10 +4,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 
 // ours matches the files that a cache makes. It removes no others, since the
 // user may have named a folder that has more in it.
-var ours = regexp.MustCompile(`^[0-9a-f]{64}\` + suffix + `(\.\d+\` + unfinished + `)?$`)
+var ours = lazy.Regexp(`^[0-9a-f]{64}\` + suffix + `(\.\d+\` + unfinished + `)?$`)
 
 // trim evicts the entries that have gone unused longest, and returns how much
 // may be written before the next trim.
@@ -34,7 +35,7 @@ func (c *Cache) trim() (room int64) {
 	for _, item := range listed {
 		info, err := item.Info()
 		switch {
-		case err != nil || !ours.MatchString(item.Name()):
+		case err != nil || !ours().MatchString(item.Name()):
 		case !strings.HasSuffix(item.Name(), unfinished):
 			entries, total = append(entries, info), total+info.Size()
 		case time.Since(info.ModTime()) > abandonedAfter:

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/arrayio"
 )
 
@@ -142,14 +143,12 @@ func (g *ggufFile) endsAsIfAligned(alignment int64) bool {
 	if n := len(g.extents); n > 0 {
 		last = g.extents[n-1]
 	}
-	return roundUp(int64(g.headerEnd), alignment)+roundUp(last.offset+last.size, alignment) == int64(len(g.contents))
+	return arith.RoundUp(int64(g.headerEnd), alignment)+arith.RoundUp(last.offset+last.size, alignment) == int64(len(g.contents))
 }
-
-func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
 // tensors returns them with their data, once it is sure that each has its own, and all of it.
 func (g *ggufFile) tensors(alignment int64) ([]tensor, error) {
-	start := roundUp(int64(g.headerEnd), alignment)
+	start := arith.RoundUp(int64(g.headerEnd), alignment)
 	tensors, end := make([]tensor, len(g.extents)), start
 	for i, e := range g.extents {
 		first := start + e.offset

@@ -47,8 +47,8 @@ var nextAfter = map[dtype.Type]*formula.Func{
 	dtype.Float64:  formula.Binary(scalar.NextAfterFloat64),
 }
 
-// NextAfter returns the float next to x, toward y.
-func NextAfter(x, y *node) *node { return graph.Call(typeOf(x), nextAfter[typeOf(x)], x, y) }
+// Nextafter returns the float next to x, toward y.
+func Nextafter(x, y *node) *node { return graph.Call(typeOf(x), nextAfter[typeOf(x)], x, y) }
 
 // Copysign returns the magnitude of x with the sign of y, even that of a 16-bit NaN.
 func Copysign(x, y *node) *node {

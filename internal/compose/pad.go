@@ -10,14 +10,14 @@ import (
 )
 
 // A PadMode says which of an axis's own elements go beyond its ends.
-type PadMode uint8
+type PadMode string
 
-// The modes, which are NumPy's.
+// The modes, which are NumPy's. Package array gives out the same names.
 const (
-	Edge PadMode = iota
-	Reflect
-	Symmetric
-	Wrap
+	Edge      PadMode = "edge"
+	Reflect   PadMode = "reflect"
+	Symmetric PadMode = "symmetric"
+	Wrap      PadMode = "wrap"
 )
 
 // padded returns x's shape with some widths added, and the one that goes before each axis.
@@ -62,8 +62,8 @@ func Pad(x *node, mode PadMode, widths []int) *node {
 	switch {
 	case err != nil:
 		return graph.Failed(err)
-	case mode > Wrap:
-		return graph.Failed(fmt.Errorf("the mode is %d; give Edge, Reflect, Symmetric or Wrap", mode))
+	case !slices.Contains([]PadMode{Edge, Reflect, Symmetric, Wrap}, mode):
+		return graph.Failed(fmt.Errorf("the mode is %q; give Edge, Reflect, Symmetric or Wrap, or call PadConstant", mode))
 	}
 	var grown []int
 	for axis, n := range x.Shape {

@@ -1,7 +1,6 @@
 package compose
 
 import (
-	"math"
 	"slices"
 
 	"github.com/anywarp/anywarp/internal/dtype"
@@ -84,28 +83,5 @@ func AddOnto(x, term *node) *node {
 // ReLU returns the greater of x and 0.
 func ReLU(x *node) *node { return maximum(x, like(x, 0)) }
 
-// GELU returns x/2 * (1 + tanh(u)), where u is sqrt(2/π) * (x + 0.044715 x³). It
-// computes x / (1 + exp(-2u)), which is the same, takes fewer steps, and does not cancel.
-func GELU(x *node) *node {
-	const linear = -2 * math.Sqrt2 / math.SqrtPi / math.Ln2
-	// Beyond this, tanh(u) is ±1 even in float64. Further out, the exponential
-	// would be subnormal, which sends processors down their slow paths.
-	const reach = 8
-	size := minimum(graph.Apply(formula.Abs, x), like(x, reach))
-	small := graph.Apply(formula.Exp2, mul(size, add(mul(mul(size, size), like(x, 0.044715*linear)), like(x, linear))))
-	negative := where(less(x, like(x, -reach)), like(x, 0), mul(x, small))
-	return mul(where(less(x, like(x, 0)), negative, x), reciprocalNearOne(add(small, like(x, 1))))
-}
-
-// reciprocalNearOne returns 1/x, for x from 1 to 2. A GPU's division has a branch, which
-// in a product's epilogue keeps its few threads from working on several elements at once.
-func reciprocalNearOne(x *node) *node {
-	if typeOf(x) != dtype.Float32 {
-		return div(like(x, 1), x)
-	}
-	r := add(mul(add(mul(x, like(x, 32.0/99)), like(x, -16.0/11)), x), like(x, 70.0/33)) // within 1%
-	for range 2 {
-		r = mul(r, sub(like(x, 2), mul(x, r))) // Newton's step squares the error
-	}
-	return r
-}
+// GELU returns x/2 * (1 + tanh(u)), where u is sqrt(2/π) * (x + 0.044715 x³).
+func GELU(x *node) *node { return graph.Apply(formula.GELU, x) }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/anywarp/anywarp/device"
@@ -23,7 +22,8 @@ func TestSim64(t *testing.T) { runSuite(t, open(t, "sim64")) }
 var toolkitLibrary = regexp.MustCompile(`lib(cudart|nvrtc|nvJitLink|cublas|cudnn|curand|cusparse|cufft)\S*`)
 
 func TestCUDA(t *testing.T) {
-	runChecks(t, open(t, "cuda"), slices.DeleteFunc(conformance.Checks(), func(c check.Check) bool { return strings.HasPrefix(c.Name, vendorChecks) }))
+	q := open(t, "cuda")
+	runChecks(t, q, without(suiteFor(q), vendorChecks))
 	t.Cleanup(func() { // which runs after the checks
 		if loaded, err := os.ReadFile("/proc/self/maps"); err == nil && toolkitLibrary.Match(loaded) {
 			t.Errorf("%s is loaded, but the driver alone should do", toolkitLibrary.Find(loaded))
@@ -34,7 +34,7 @@ func TestCUDA(t *testing.T) {
 // TestCUDALibrary loads cuBLASLt, so it has to follow TestCUDA.
 func TestCUDALibrary(t *testing.T) { runChecks(t, open(t, "cuda"), checksMatching(vendorChecks)) }
 
-const vendorChecks = "products/plans/vendor/"
+const vendorChecks = "^products/plans/vendor/"
 
 func TestHIP(t *testing.T) { runSuite(t, open(t, "hip")) }
 
@@ -62,12 +62,17 @@ func openBackend(t *testing.T, d backend.Device) *device.Queue {
 
 func runSuite(t *testing.T, parent *device.Queue) {
 	t.Helper()
-	runChecks(t, parent, conformance.Checks())
+	runChecks(t, parent, suiteFor(parent))
 }
 
 func checksMatching(pattern string) []check.Check {
 	wanted := regexp.MustCompile(pattern)
 	return slices.DeleteFunc(conformance.Checks(), func(c check.Check) bool { return !wanted.MatchString(c.Name) })
+}
+
+func without(checks []check.Check, pattern string) []check.Check {
+	unwanted := regexp.MustCompile(pattern)
+	return slices.DeleteFunc(checks, func(c check.Check) bool { return unwanted.MatchString(c.Name) })
 }
 
 func runChecks(t *testing.T, parent *device.Queue, checks []check.Check) {

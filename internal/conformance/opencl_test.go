@@ -9,6 +9,7 @@ import (
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/backend/opencl"
 	"github.com/anywarp/anywarp/internal/compiler/cfamily"
+	"github.com/anywarp/anywarp/internal/tier"
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
@@ -48,6 +49,7 @@ func TestPoCLAsLesserDevices(t *testing.T) {
 
 func openPoCL(t *testing.T, settings opencl.Settings) *device.Queue {
 	t.Helper()
+	tier.Slow(t)
 	devices, err := opencl.DevicesWith(settings)
 	for _, d := range devices {
 		if info := d.Info(); strings.HasPrefix(info.Driver, "Portable Computing Language") && info.WarpSize == settings.WarpSize {

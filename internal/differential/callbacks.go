@@ -31,15 +31,15 @@ func mapSecond[T array.Element](x, y array.Operand[T]) array.Expr[T] {
 }
 
 func scanLastNonZero[T integer](x array.Operand[T], axis int) array.Expr[T] {
-	return array.Scan(x, axis, 0, lastNonZero[T])
+	return array.Scan(x, 0, lastNonZero[T], axis)
 }
 
 func sortByLowBits[T integer](x array.Operand[T], axis int) array.Expr[T] {
-	return array.SortFunc(x, axis, lowBitsLess[T])
+	return array.SortFunc(x, lowBitsLess[T], axis)
 }
 
 func argSortByLowBits[T integer](x array.Operand[T], axis int) array.Expr[int64] {
-	return array.ArgSortFunc(x, axis, lowBitsLess[T])
+	return array.ArgSortFunc(x, lowBitsLess[T], axis)
 }
 
 func reduceLastNonZero[T integer](x array.Operand[T], axes ...int) array.Expr[T] {

@@ -1,3 +1,5 @@
+//go:build thorough
+
 package differential
 
 import "github.com/anywarp/anywarp/array"
@@ -13,7 +15,7 @@ func indexRows[T array.Element, I array.Integer]() []row {
 
 		// NumPy lets the last of repeated indexes win only if all lies in row-major order, as copies do.
 		{array.Put[T, I], "Put(x := dst, i, v := filling(picked), axis)", "x[at(x, axis, i.copy())] = v.copy()"},
-		{array.PutAt[T, I], "PutAt(x := dst, v := filling(picked_at), *ij)", "x[tuple(map(np.ndarray.copy, ij))] = v.copy()"},
+		{array.PutAt[T, I], "PutAt(x := dst, list(ij), v := filling(picked_at))", "x[tuple(map(np.ndarray.copy, ij))] = v.copy()"},
 		{array.PutAlongAxis[T, I], "PutAlongAxis(x := dst, lines, v := like(lines), axis)", "np.put_along_axis(x, lines.astype(int, 'C'), v.copy(), axis)"},
 		{array.PutMasked[T], "PutMasked(x := dst, keep, v := filling((keep.sum(), *x.shape[keep.ndim:])))", "x[keep] = v"},
 		{array.Unique[T], "Unique(x)", "unique(x)[0]"},
@@ -27,7 +29,7 @@ func indexRows[T array.Element, I array.Integer]() []row {
 func scatterRows[T array.Number | array.Complex, I array.Integer]() []row {
 	return []row{
 		{array.ScatterAdd[T, I], "ScatterAdd(x := dst, i, v := filling(picked), axis)", "added(x, at(x, axis, i), v)"},
-		{array.ScatterAddAt[T, I], "ScatterAddAt(x := dst, v := filling(picked_at), *ij)", "added(x, ij, v)"},
+		{array.ScatterAddAt[T, I], "ScatterAddAt(x := dst, list(ij), v := filling(picked_at))", "added(x, ij, v)"},
 		{array.WeightedBincount[T, I], "WeightedBincount(bins, w := filling(bins.shape), n := between(0, 9))", "added(np.bincount(flat(bins), None, n).astype(w.dtype) * 0, bins, np.broadcast_to(w, bins.shape))"},
 	}
 }

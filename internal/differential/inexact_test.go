@@ -1,3 +1,5 @@
+//go:build thorough
+
 package differential
 
 import "github.com/anywarp/anywarp/array"
@@ -9,13 +11,13 @@ func inexactRows[T array.Inexact]() []row {
 		{array.IsFinite[T], "IsFinite(a)", "np.isfinite(a)"},
 		{array.Round[T], "Round(a)", "np.round(a)"},
 		{nil, "Mean(x := tame, *axes)", "summed(mean, x, over)"},
-		{array.NanToNum[T], "NanToNum(a)", "np.nan_to_num(a, neginf=limits(T)[0], posinf=limits(T)[1])"},
+		{array.NaNToNum[T], "NaNToNum(a)", "np.nan_to_num(a, neginf=limits(T)[0], posinf=limits(T)[1])"},
 		{array.AllClose[T], "AllClose(x := tame, v := operand(rounded(x * one_of(1, 1.01, 1.5), T)), 0.25, 0)", "np.allclose(x, v, 0.25, 0)"},
 		{array.Linspace[T], "Linspace(q, *(ends := values((2,), tame=True)), n := count(300))", "rounded(linspace(*ends, n), T)"},
-		{array.NanSum[T], "NanSum(x := tame, *axes)", "summed(np.nansum, x, over)"},
-		{array.NanMean[T], "NanMean(x := tame, *axes)", "summed(nanmean, x, over)"},
-		{array.NanProd[T], "NanProd(x := factors, *axes)", "multiplied(np.nanprod, x, over)"},
-		{array.NanCumSum[T], "NanCumSum(x := tame, axis, *mode)", "summed(running_sum, np.where(np.isnan(x), 0, x), axis, mode)"},
+		{array.NaNSum[T], "NaNSum(x := tame, *axes)", "summed(np.nansum, x, over)"},
+		{array.NaNMean[T], "NaNMean(x := tame, *axes)", "summed(nanmean, x, over)"},
+		{array.NaNProd[T], "NaNProd(x := factors, *axes)", "multiplied(np.nanprod, x, over)"},
+		{array.NaNCumSum[T], "NaNCumSum(x := tame, axis, *mode)", "summed(running_sum, np.where(np.isnan(x), 0, x), axis, mode)"},
 	}
 }
 
@@ -56,7 +58,7 @@ func floatRows[T array.Float]() []row {
 		{array.Hypot[T], "Hypot(a, b)", "ulps(1.5, np.hypot, a, b)"},
 		{array.Reciprocal[T], "Reciprocal(a)", "np.reciprocal(a)"},
 		{array.LogAddExp[T], "LogAddExp(a, b)", "log_add_exp(a, b)"},
-		{array.NextAfter[T], "NextAfter(a, b)", "next_after(a, b, T)"},
+		{array.Nextafter[T], "Nextafter(a, b)", "next_after(a, b, T)"},
 		{array.IsClose[T], "IsClose(a, b, 0.25, 0.5)", "np.isclose(single(a), single(b), 0.25, 0.5)"},
 		{array.Signbit[T], "Signbit(a)", "np.signbit(a)"},
 
@@ -69,18 +71,18 @@ func floatRows[T array.Float]() []row {
 		{array.LogSumExp[T], "LogSumExp(x := tame, *axes)", "log_sum_exp(x, over)"},
 		{array.FromParts[complex64, T], "FromParts(a, b)", "complex_of(a.astype('f4'), b.astype('f4'))"},
 		{array.FromParts[complex128, T], "FromParts(a, b)", "complex_of(a.astype('f8'), b.astype('f8'))"},
-		{array.NanVar[T], "NanVar(x := tame, *axes)", "variance(np.nanvar, x, over)"},
-		{array.NanStd[T], "NanStd(x := tame, *axes)", "root(variance(np.nanvar, x, over))"},
-		{array.CorrectedNanVar[T], "CorrectedNanVar(x := tame, ddof, *axes)", "variance(np.nanvar, x, over, ddof)"},
-		{array.CorrectedNanStd[T], "CorrectedNanStd(x := tame, ddof, *axes)", "root(variance(np.nanvar, x, over, ddof))"},
-		{array.NanMin[T], "NanMin(x, *axes)", "extreme(np.nanmin, x, over)"},
-		{array.NanMax[T], "NanMax(x, *axes)", "extreme(np.nanmax, x, over)"},
-		{array.NanArgMin[T], "NanArgMin(x, *axes)", "nan_position(np.nanmin, x, over)"},
-		{array.NanArgMax[T], "NanArgMax(x, *axes)", "nan_position(np.nanmax, x, over)"},
+		{array.NaNVar[T], "NaNVar(x := tame, *axes)", "variance(np.nanvar, x, over)"},
+		{array.NaNStd[T], "NaNStd(x := tame, *axes)", "root(variance(np.nanvar, x, over))"},
+		{array.CorrectedNaNVar[T], "CorrectedNaNVar(x := tame, ddof, *axes)", "variance(np.nanvar, x, over, ddof)"},
+		{array.CorrectedNaNStd[T], "CorrectedNaNStd(x := tame, ddof, *axes)", "root(variance(np.nanvar, x, over, ddof))"},
+		{array.NaNMin[T], "NaNMin(x, *axes)", "extreme(np.nanmin, x, over)"},
+		{array.NaNMax[T], "NaNMax(x, *axes)", "extreme(np.nanmax, x, over)"},
+		{array.NaNArgMin[T], "NaNArgMin(x, *axes)", "nan_position(np.nanmin, x, over)"},
+		{array.NaNArgMax[T], "NaNArgMax(x, *axes)", "nan_position(np.nanmax, x, over)"},
 		{array.Median[T], "Median(x := tame, *axes)", "ranked(np.median, x, over)"},
-		{array.NanMedian[T], "NanMedian(x := few_rows, *axes)", "ranked(np.nanmedian, x, over)"},
+		{array.NaNMedian[T], "NaNMedian(x := few_rows, *axes)", "ranked(np.nanmedian, x, over)"},
 		{array.Quantile[T], "Quantile(x := tame, p := fraction(), *axes)", "ranked(np.quantile, x, over, p)"},
-		{array.NanQuantile[T], "NanQuantile(x := few_rows, p := fraction(), *axes)", "ranked(np.nanquantile, x, over, p)"},
+		{array.NaNQuantile[T], "NaNQuantile(x := few_rows, p := fraction(), *axes)", "ranked(np.nanquantile, x, over, p)"},
 		{array.Quantiles[T], "Quantiles(x := tame, p := [fraction() for _ in range(between(0, 3))], *axes)", "ranked(np.quantile, x, over, p)"},
 
 		{array.Interp[T], "Interp(x := tame, knots, v := shaped(knots.size + errs(), tame=True))", "interpolated(x, knots, v)"},

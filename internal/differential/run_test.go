@@ -1,3 +1,5 @@
+//go:build thorough
+
 package differential
 
 import (
@@ -163,6 +165,6 @@ func (g *group) report() {
 		return
 	}
 	slices.SortStableFunc(g.mismatches, func(x, y string) int { return len(x) - len(y) })
-	g.t.Errorf("%d cases differ from NumPy; to repeat them: %s=%s go test -run '^%s$'\n\n%s", len(g.mismatches),
+	g.t.Errorf("%d cases differ from NumPy; to repeat them: %s=%s go test -tags thorough -run '^%s$'\n\n%s", len(g.mismatches),
 		seedVariable, seed, strings.ReplaceAll(g.t.Name(), "/", "$/^"), strings.Join(g.mismatches[:min(3, len(g.mismatches))], "\n\n"))
 }

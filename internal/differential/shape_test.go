@@ -1,3 +1,5 @@
+//go:build thorough
+
 package differential
 
 import (
@@ -25,7 +27,6 @@ func shapeRows[T array.Element, I array.Integer]() []row {
 		{nil, "CopyTo(x, q)", "x.copy()"},
 		{nil, "ToSlice(x)", "x.ravel()"},
 		{nil, "Item(x := one_of(shaped(1, 1), small))", "x.dtype.type(x.item())"},
-		{nil, "Set(dst, v := like(dst))", "dst[...] = v"},
 		{nil, "Into(v := like(dst), dst)", "dst[...] = v"},
 		{nil, "Fill(dst, s)", "dst.fill(s)"},
 		{nil, "Write(dst, v := values((dst.size + errs(),)))", "dst[...] = v.reshape(dst.shape)"},
@@ -52,7 +53,7 @@ func shapeRows[T array.Element, I array.Integer]() []row {
 		{array.Repeat[T], "Repeat(x, n := count(3), axis)", "np.repeat(x, n, checked(x, axis))"},
 		{array.RepeatEach[T, I], "RepeatEach(x := small, n := counted(I, (length + errs(),), 3), axis)", "np.repeat(x, flat(n), checked(x, axis))"},
 		{array.Tile[T], "Tile(x := small, *(n := [count(3) for _ in range(between(0, 4))]))", "np.tile(x, n)"},
-		{array.Pad[T], "Pad(x := small, n := between(0, 3), *widths)", "pad(x, widths, ['edge', 'reflect', 'symmetric', 'wrap'][n])"},
+		{array.Pad[T], "Pad(x := small, n := one_of('edge', 'reflect', 'symmetric', 'wrap'), *widths)", "pad(x, widths, n)"},
 		{array.PadConstant[T], "PadConstant(x := small, s, *widths)", "pad(x, widths, constant_values=s)"},
 	}
 }

@@ -3,6 +3,7 @@ package dtype
 
 import (
 	"reflect"
+	"unsafe"
 
 	"github.com/anywarp/anywarp/simt"
 )
@@ -122,3 +123,9 @@ func (t Type) Part() Type {
 
 // IsHalf reports whether t is one of the 16-bit floating-point storage types.
 func (t Type) IsHalf() bool { return t == Float16 || t == BFloat16 }
+
+// Elements returns the same memory as a slice of T.
+func Elements[T any](bytes []byte) []T {
+	var element T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/int(unsafe.Sizeof(element)))
+}

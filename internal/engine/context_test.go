@@ -4,6 +4,8 @@ import (
 	"context"
 	"testing"
 	"time"
+
+	"github.com/anywarp/anywarp/internal/backend"
 )
 
 func TestCancelledCopiesLeaveTheCallersMemoryAlone(t *testing.T) {
@@ -43,4 +45,13 @@ func TestLostDeviceIsTyped(t *testing.T) {
 	r.lost.Store(true)
 	r.is(r.q.Wait(), ErrDeviceLost)
 	r.is(r.q.Wait(), errLost)
+}
+
+func TestRefusalByALostDeviceFailsTheQueue(t *testing.T) {
+	r := newRig(t, 64*mib)
+	lost := r.kernel(backend.Mark(errLost, ErrDeviceLost))
+	r.is(r.q.Launch(lost, oneBlock, 0, nil), ErrDeviceLost)
+	r.is(r.q.Err(), errLost)
+	_, err := r.q.Alloc(1)
+	r.is(err, ErrDeviceLost)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,6 +23,7 @@ type Device struct {
 	info    backend.Info
 	filter  string
 	open    func() error
+	loss    *backend.Loss
 	limit   atomic.Int64
 	tracer  *tracer // nil without a trace; set by open
 
@@ -43,7 +45,10 @@ type Device struct {
 
 // NewDevice wraps a backend's device, which is opened by its first queue.
 func NewDevice(b backend.Device, filter string) *Device {
-	d := &Device{backend: b, info: b.Info(), filter: filter, streams: make(map[*stream]struct{})}
+	d := &Device{backend: b, info: b.Info(), filter: filter, loss: new(backend.Loss), streams: make(map[*stream]struct{})}
+	if fallible, ok := b.(backend.Fallible); ok {
+		d.loss = fallible.Loss()
+	}
 	d.limit.Store(d.total())
 	d.open = sync.OnceValue(func() error {
 		if err := d.limitFromEnvironment(); err != nil {
@@ -108,7 +113,7 @@ func (d *Device) openStreams() []*stream {
 
 // borrowStream returns an idle backend stream, or a new one.
 func (d *Device) borrowStream() (backend.Stream, error) {
-	if err := d.open(); err != nil {
+	if err := cmp.Or(d.open(), d.loss.Err()); err != nil {
 		return nil, fmt.Errorf("opening %s: %w", d, err)
 	}
 	d.mu.Lock()

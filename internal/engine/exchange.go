@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend"
 )
 
@@ -43,14 +44,7 @@ func (c *Courier) Submit(q *Queue, x Exchange) error {
 		return err
 	}
 	if q.Device().Info().Native {
-		return q.submit(&outcome{kind: launching}, accesses, func(s *stream, spans []backend.Span) (backend.Report, error) {
-			memory := make([][]byte, len(spans))
-			for i, span := range spans {
-				memory[i] = addressable(span)
-			}
-			s.label = label{category: "kernel"}
-			return s.call(func() error { return x.run(memory) })
-		})
+		return q.run(accesses, x.run)
 	}
 
 	c.mu.Lock()
@@ -67,7 +61,7 @@ func (c *Courier) Submit(q *Queue, x Exchange) error {
 }
 
 // alignedUp keeps each part of the staging memory on cache lines of its own.
-func alignedUp(bytes int) int { return (bytes + 63) &^ 63 }
+func alignedUp(bytes int) int { return arith.RoundUp(bytes, 64) }
 
 func (x Exchange) run(memory [][]byte) error {
 	return x.Work(memory[:len(x.Inputs)], memory[len(x.Inputs)])

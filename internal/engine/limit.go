@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/pool"
 	"github.com/anywarp/anywarp/internal/trace"
 )
@@ -58,7 +58,7 @@ type quota struct {
 	share float64
 }
 
-var quotaForm = regexp.MustCompile(`^(\d+(?:\.\d+)?) *(%|b?|[kmgt](?:i?b?))$`)
+var quotaForm = lazy.Regexp(`^(\d+(?:\.\d+)?) *(%|b?|[kmgt](?:i?b?))$`)
 
 // quotaFromEnvironment reads sizes as Docker does, except that KB, MB, GB and TB are decimal.
 func quotaFromEnvironment() (quota, error) {
@@ -69,7 +69,7 @@ func quotaFromEnvironment() (quota, error) {
 	refuse := func(reason string) (quota, error) {
 		return quota{}, fmt.Errorf("%s is %q, which %s; write it like 8GiB, 500M or 50%%, or unset it", limitVariable, text, reason)
 	}
-	parts := quotaForm.FindStringSubmatch(strings.ToLower(text))
+	parts := quotaForm().FindStringSubmatch(strings.ToLower(text))
 	if parts == nil {
 		return refuse("is no size or percentage")
 	}

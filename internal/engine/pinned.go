@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend/worker"
 )
 
@@ -68,7 +69,7 @@ func FitsHost(bytes int) error {
 // drivers pin by the page, and refuse to pin one twice.
 func wholePages(bytes int) []byte {
 	page := os.Getpagesize()
-	size := (bytes + page - 1) / page * page
+	size := arith.RoundUp(bytes, page)
 	room := make([]byte, size+page)
 	start := int(-uintptr(unsafe.Pointer(&room[0])) % uintptr(page))
 	return room[start : start+size]

@@ -81,11 +81,12 @@ func (s *stream) check(err error) bool {
 	return s.failed.Load() == nil
 }
 
+// failure is that of the stream, or else of its device, which even an idle stream shares.
 func (s *stream) failure() error {
 	if err := s.failed.Load(); err != nil {
 		return *err
 	}
-	return nil
+	return s.device.loss.Err()
 }
 
 // awaitSubmission blocks until a claimed number has been submitted. The caller

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -82,7 +83,7 @@ type task func(s *stream, spans []backend.Span) (backend.Report, error)
 // buffers. It fills in o, which is new.
 //
 // An error from the task means that the backend refused this work, and leaves
-// the queue usable.
+// the queue usable, unless it is ErrDeviceLost.
 func (q *Queue) submit(o *outcome, accesses []access, t task) error {
 	if err := q.validate(accesses); err != nil {
 		return err
@@ -120,6 +121,9 @@ func (s *stream) submit(o *outcome, accesses []access, t task) (backlog int, err
 		o.report, err = s.track.time(s, o.number, t)
 	default:
 		o.report, err = t(s, s.spans)
+	}
+	if err != nil && errors.Is(err, ErrDeviceLost) {
+		s.check(err)
 	}
 	// Traced work stays pending, so that the backlog has it written out in time.
 	if o.report == nil && o.inputs == nil && o.held == nil && s.track == nil {

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strings"
 	"unsafe"
+
+	"github.com/anywarp/anywarp/internal/dtype"
 )
 
 // A Func is a user's Go function of one or two elements.
@@ -35,8 +37,8 @@ func (f *Func) Name() string {
 // Unary returns the Func of a function of one element.
 func Unary[T, R any](f func(T) R) *Func {
 	return &Func{Value: f, Arity: 1, Apply: func(out, x, _ []byte) {
-		results := elementsOf[R](out)
-		for i, v := range elementsOf[T](x)[:len(results)] {
+		results := dtype.Elements[R](out)
+		for i, v := range dtype.Elements[T](x)[:len(results)] {
 			results[i] = f(v)
 		}
 	}}
@@ -45,8 +47,8 @@ func Unary[T, R any](f func(T) R) *Func {
 // Binary returns the Func of a function of two elements.
 func Binary[T, U, R any](f func(T, U) R) *Func {
 	return &Func{Value: f, Arity: 2, Apply: func(out, x, y []byte) {
-		results, seconds := elementsOf[R](out), elementsOf[U](y)
-		for i, v := range elementsOf[T](x)[:len(results)] {
+		results, seconds := dtype.Elements[R](out), dtype.Elements[U](y)
+		for i, v := range dtype.Elements[T](x)[:len(results)] {
 			results[i] = f(v, seconds[i])
 		}
 	}, OnBits: func(x, y uint64) uint64 { return bitsOf(f(fromBits[T](x), fromBits[U](y))) }}
@@ -77,9 +79,4 @@ func bitsOf[T any](element T) uint64 {
 	default:
 		return *(*uint64)(p)
 	}
-}
-
-func elementsOf[T any](bytes []byte) []T {
-	var element T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/int(unsafe.Sizeof(element)))
 }

@@ -47,6 +47,7 @@ const (
 	Trunc
 	RoundToEven
 	Sqrt
+	GELU // scalar.GELUFloat32, scalar.GELUFloat64
 	Cbrt
 	Exp
 	Exp2
@@ -97,7 +98,7 @@ const (
 )
 
 var opNames = strings.Fields(`Input Scalar Call Complex Real Imag Total Result Where
-	Cast Neg Abs Sign Not IsNaN IsInf Floor Ceil Trunc RoundToEven Sqrt Cbrt Exp Exp2 Expm1 Log Log2 Log10 Log1p
+	Cast Neg Abs Sign Not IsNaN IsInf Floor Ceil Trunc RoundToEven Sqrt GELU Cbrt Exp Exp2 Expm1 Log Log2 Log10 Log1p
 	Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Erf Erfc
 	Add Sub Mul Div FloorDiv Mod Pow Minimum Maximum And Or Xor ShiftLeft ShiftRight Atan2 Hypot Copysign
 	Equal NotEqual Less LessEqual`)
@@ -120,7 +121,7 @@ func (op Op) Arity() int {
 // IsCostly reports whether op takes dozens of instructions, and not one or two.
 func (op Op) IsCostly() bool {
 	switch op {
-	case Call, FloorDiv, Mod, Pow, Atan2, Hypot:
+	case Call, GELU, FloorDiv, Mod, Pow, Atan2, Hypot:
 		return true
 	}
 	return Cbrt <= op && op <= Erfc

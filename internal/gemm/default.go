@@ -1,6 +1,9 @@
 package gemm
 
-import "github.com/anywarp/anywarp/internal/backend"
+import (
+	"github.com/anywarp/anywarp/internal/arith"
+	"github.com/anywarp/anywarp/internal/backend"
+)
 
 // Candidates returns the plans of our own that are worth measuring for a problem.
 func Candidates(info *backend.Info, p Problem) (plans []Plan) {
@@ -48,14 +51,14 @@ func Default(info *backend.Info, p Problem) Plan {
 }
 
 func (k kernel) tiles(p Problem) int {
-	return p.Batches * (ceilDiv(p.Rows, k.rows) + p.Groups/2) * ceilDiv(p.Columns, k.columns)
+	return p.Batches * (arith.CeilDiv(p.Rows, k.rows) + p.Groups/2) * arith.CeilDiv(p.Columns, k.columns)
 }
 
 // fillingParts returns into how many parts to cut the depth, so that few tiles fill the device.
 func (k kernel) fillingParts(info *backend.Info, p Problem) int {
 	const shortest, most = 128, 1024
 	parts := max(min(info.Units*k.resident/k.tiles(p), p.Depth/shortest, most), 1)
-	return ceilDiv(p.Depth, PartDepth(p.Depth, parts))
+	return arith.CeilDiv(p.Depth, PartDepth(p.Depth, parts))
 }
 
 // cycles estimates how long the busiest unit takes. Its blocks are held up by their arithmetic,
@@ -76,11 +79,11 @@ func (k kernel) cycles(info *backend.Info, p Problem, parts int) float64 {
 	case size == 8:
 		rate /= 2
 	}
-	blocks, slabs := ceilDiv(k.tiles(p)*parts, info.Units), ceilDiv(min(PartDepth(p.Depth, parts), p.Depth), plan.SlabDepth(p.Type))
+	blocks, slabs := arith.CeilDiv(k.tiles(p)*parts, info.Units), arith.CeilDiv(min(PartDepth(p.Depth, parts), p.Depth), plan.SlabDepth(p.Type))
 	depth := slabs * plan.SlabDepth(p.Type)
 	area := float64(k.rows * k.columns)
 	busy := float64(blocks) * (float64(depth)*max(area/rate, float64(k.rows+k.columns)*size/cacheBytes) + area/8)
-	waiting := float64(ceilDiv(blocks, plan.Resident(p.Type))) * (wait*float64(slabs) + 2*slabWait)
+	waiting := float64(arith.CeilDiv(blocks, plan.Resident(p.Type))) * (wait*float64(slabs) + 2*slabWait)
 	cycles := max(busy, waiting)
 	if parts > 1 {
 		cycles += launch + 8*float64(parts*p.Batches)*float64(p.Rows*p.Columns)/float64(info.Units*memoryBytes)

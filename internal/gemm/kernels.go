@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/dtype"
@@ -58,7 +59,7 @@ func (p Plan) Resident(t dtype.Type) int {
 
 // PartDepth returns how much of the depth each of some parts takes: whole slabs, of any kernel.
 func PartDepth(depth, parts int) int {
-	return ceilDiv(ceilDiv(depth, parts), ir.SquareSide) * ir.SquareSide
+	return arith.RoundUp(arith.CeilDiv(depth, parts), ir.SquareSide)
 }
 
 // Check returns why a device cannot solve a problem by a plan of our own, or nil.
@@ -123,5 +124,3 @@ func (p Plan) sharedBytes(t dtype.Type) int {
 	}
 	return 2 * p.SlabDepth(t) * ((p.Rows+p.Columns)*SumType(t).Size() + 32)
 }
-
-func ceilDiv(x, y int) int { return (x + y - 1) / y }

@@ -2,9 +2,10 @@ package gemm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // A Method is a way to multiply.
@@ -44,11 +45,11 @@ func (p Plan) String() string {
 	return text
 }
 
-var planText = regexp.MustCompile(`^([a-z]+)(?:-([1-9]\d{0,3})x([1-9]\d{0,3})(?:/([1-9]\d{0,3}))?)?$`)
+var planText = lazy.Regexp(`^([a-z]+)(?:-([1-9]\d{0,3})x([1-9]\d{0,3})(?:/([1-9]\d{0,3}))?)?$`)
 
 // Parse reads what String writes. It does not say whether any device has such a plan.
 func Parse(text string) (Plan, error) {
-	if fields := planText.FindStringSubmatch(text); fields != nil {
+	if fields := planText().FindStringSubmatch(text); fields != nil {
 		number := func(i int) int { n, _ := strconv.Atoi(fields[i]); return n }
 		p := Plan{Method(max(slices.Index(methodNames, fields[1]), 0)), number(2), number(3), number(4)}
 		if p.Rows > 0 {

@@ -35,8 +35,8 @@ type Tuning []Winner
 
 // Architecture returns the name under which a device's winners are kept.
 func Architecture(info *backend.Info) string {
-	if info.Backend == "opencl" || info.Checker {
-		return info.Name // their Arch is a language
+	if info.Abstract || info.Checker {
+		return info.Name
 	}
 	processor, _, _ := strings.Cut(info.Arch, ":")
 	return processor

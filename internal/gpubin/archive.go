@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/anywarp/anywarp/internal/arith"
 )
 
 const archiveMagic, thinMagic = "!<arch>\n", "!<thin>\n"
@@ -42,7 +44,7 @@ func eachMember(in span, visit func(name string, contents span) error) (end uint
 		return 0, err
 	}
 	var longNames span
-	for end = uint64(len(magic)); ; end = min(alignUp(end, 2), in.size) {
+	for end = uint64(len(magic)); ; end = min(arith.RoundUp(end, 2), in.size) {
 		header, err := in.from(end).head(headerSize)
 		if len(header) < headerSize || string(header[58:]) != "`\n" {
 			return end, err

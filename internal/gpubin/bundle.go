@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 const bundleMagic, compressedMagic = "__CLANG_OFFLOAD_BUNDLE__", "CCOB"
 
-var bundleID = regexp.MustCompile(`^[a-z0-9]+-[[:graph:]]*$`)
+var bundleID = lazy.Regexp(`^[a-z0-9]+-[[:graph:]]*$`)
 
 type bundleEntry struct {
 	span
@@ -71,7 +72,7 @@ func bundleEntries(in span) (entries []bundleEntry, end uint64, _ error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		if idSize > maxName || !bundleID.Match(id) {
+		if idSize > maxName || !bundleID().Match(id) {
 			return nil, 0, fmt.Errorf("%s has %.40q where a target should be", what, id)
 		}
 		contents, err := in.slice("the offload bundle's entry for "+string(id), offset, size)

@@ -3,10 +3,10 @@ package gpubin
 import (
 	"cmp"
 	"debug/elf"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
@@ -29,7 +29,7 @@ var amdMachines = map[uint32]string{
 }
 
 // yamlWarpSize finds what version 2 says in YAML.
-var yamlWarpSize = regexp.MustCompile(`\n\s+WavefrontSize:\s+(\d+)`)
+var yamlWarpSize = lazy.Regexp(`\n\s+WavefrontSize:\s+(\d+)`)
 
 func (f *elfFile) codeObject() (Image, error) {
 	image := Image{Kind: CodeObject, Target: target.ID{Processor: amdMachines[f.flags&0xff]}}
@@ -49,7 +49,7 @@ func (f *elfFile) codeObject() (Image, error) {
 			return err
 		case n.owner == "AMD" && n.kind == yamlMetadata:
 			text, err := n.head(maxTable)
-			for _, match := range yamlWarpSize.FindAllSubmatch(text, maxEntries) {
+			for _, match := range yamlWarpSize().FindAllSubmatch(text, maxEntries) {
 				size, _ := strconv.Atoi(string(match[1]))
 				addWarpSize(size)
 			}

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // An Entry is a kernel, as the code that holds it describes it.
@@ -57,19 +58,19 @@ func (m Module) Entries() (entries []Entry, _ error) {
 }
 
 var (
-	ptxComment = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"[^"\n]*"`)
+	ptxComment = lazy.Regexp(`//.*|/\*(?s:.*?)\*/|"[^"\n]*"`)
 	// A list that is followed by a semicolon only declares the kernel.
-	ptxEntry = regexp.MustCompile(`\.entry\s+([\w$%]+)\s*(?:\(([^()]*)\))?\s*(;?)`)
-	ptxType  = regexp.MustCompile(`\.([busf])(8|16|32|64|128)\b`)
-	ptxCount = regexp.MustCompile(`\[\s*(\d{1,6})\s*\]\s*$`)
+	ptxEntry = lazy.Regexp(`\.entry\s+([\w$%]+)\s*(?:\(([^()]*)\))?\s*(;?)`)
+	ptxType  = lazy.Regexp(`\.([busf])(8|16|32|64|128)\b`)
+	ptxCount = lazy.Regexp(`\[\s*(\d{1,6})\s*\]\s*$`)
 )
 
 func ptxEntries(text string) (entries []Entry, _ error) {
-	text = ptxComment.ReplaceAllString(text, " ")
+	text = ptxComment().ReplaceAllString(text, " ")
 	if strings.Count(text, "{") != strings.Count(text, "}") {
 		return nil, errors.New("the PTX is cut short: its braces do not pair")
 	}
-	for _, match := range ptxEntry.FindAllStringSubmatch(text, -1) {
+	for _, match := range ptxEntry().FindAllStringSubmatch(text, -1) {
 		entry := Entry{Symbol: match[1]}
 		for declaration := range strings.FieldsFuncSeq(strings.TrimSpace(match[2]), func(r rune) bool { return r == ',' }) {
 			p, err := ptxParam(declaration)
@@ -86,7 +87,7 @@ func ptxEntries(text string) (entries []Entry, _ error) {
 }
 
 func ptxParam(declaration string) (Param, error) {
-	typ, count := ptxType.FindStringSubmatch(declaration), ptxCount.FindStringSubmatch(declaration)
+	typ, count := ptxType().FindStringSubmatch(declaration), ptxCount().FindStringSubmatch(declaration)
 	if typ == nil || count == nil && strings.Contains(declaration, "[") {
 		return Param{}, fmt.Errorf("cannot tell the size of %.80q", strings.TrimSpace(declaration))
 	}

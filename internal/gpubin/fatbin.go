@@ -25,11 +25,7 @@ var fatbinKinds = map[uint16]Kind{1: PTX, 2: Cubin, 8: LTOIR}
 
 // fatbin reads NVIDIA's container. The driver chooses by the entries' headers, so they are all that we read.
 func (s *scanner) fatbin(in span) (piece, error) {
-	header, err := in.read("a fatbin's header", 0, fatbinHeaderSize)
-	if err != nil {
-		return piece{}, err
-	}
-	body, err := in.slice("a fatbin", fatbinHeaderSize, le.Uint64(header[8:]))
+	body, err := fatbinBody(in)
 	p := piece{Unit{Format: Fatbin}, fatbinHeaderSize + body.size}
 	for err == nil && body.size > 0 {
 		var entry fatbinEntry
@@ -38,6 +34,15 @@ func (s *scanner) fatbin(in span) (piece, error) {
 		}
 	}
 	return p, err
+}
+
+// fatbinBody returns the entries of the fatbin that starts a span.
+func fatbinBody(in span) (span, error) {
+	header, err := in.read("a fatbin's header", 0, fatbinHeaderSize)
+	if err != nil {
+		return span{}, err
+	}
+	return in.slice("a fatbin", fatbinHeaderSize, le.Uint64(header[8:]))
 }
 
 type fatbinEntry struct {

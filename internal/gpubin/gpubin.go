@@ -103,24 +103,6 @@ type Image struct {
 	Size           int64  // once decompressed
 }
 
-// RunsOn goes by the targets alone. A driver may still find the code too new.
-func (i Image) RunsOn(device target.ID) bool {
-	code, gpu := i.Target.SM(), device.SM()
-	switch {
-	case i.Kind == CodeObject:
-		id := i.Target
-		if id.Processor == device.Generic() {
-			id.Processor = device.Processor
-		}
-		return gpu == 0 && id.RunsOn(device)
-	case i.Kind != Cubin && i.Kind != PTX, gpu == 0, code > gpu:
-		return false
-	case i.Suffix == "a":
-		return code == gpu
-	}
-	return code/10 == gpu/10 || i.Kind == PTX && i.Suffix == ""
-}
-
 // A Version is a major and a minor number.
 type Version struct{ Major, Minor int }
 

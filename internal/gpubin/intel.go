@@ -3,8 +3,9 @@ package gpubin
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // intelDevices gives ocloc's names for the major and minor numbers of a GPU's IP version.
@@ -49,14 +50,14 @@ func (f *elfFile) intelBinary() (Image, error) {
 
 // For several devices, ocloc makes an ar archive. Its members are named "64.12.60.7" or "64.dg2",
 // after the size of a pointer and the device, with padding before each and SPIR-V in "generic_ir".
-var intelMember = regexp.MustCompile(`^(?:32|64)\.(?:(\d+)\.(\d+)\.\d+|([\w-]+))`)
+var intelMember = lazy.Regexp(`^(?:32|64)\.(?:(\d+)\.(\d+)\.\d+|([\w-]+))`)
 
 func isIntelArchive(head []byte) bool { return begins(head, archiveMagic+"pad_0/ ") }
 
 func (s *scanner) intelArchive(in span) (piece, error) {
 	p := piece{Unit: Unit{Format: Bare}}
 	size, err := eachMember(in, func(name string, contents span) error {
-		match := intelMember.FindStringSubmatch(name)
+		match := intelMember().FindStringSubmatch(name)
 		switch {
 		case match != nil:
 			image := Image{Kind: IntelGPU, Size: int64(contents.size)}

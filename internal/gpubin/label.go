@@ -2,9 +2,9 @@ package gpubin
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
@@ -15,11 +15,11 @@ type label struct {
 }
 
 // A triple has three parts or four, and a generic target has hyphens too, so the target is known by its start.
-var labelTarget = regexp.MustCompile(`(?:^|-)(?:(sm_\d+)([af]?)|(gfx\w+(?:-\w+)*|amdgcnspirv))([:+].*)?$`)
+var labelTarget = lazy.Regexp(`(?:^|-)(?:(sm_\d+)([af]?)|(gfx\w+(?:-\w+)*|amdgcnspirv))([:+].*)?$`)
 
 // parseLabel reads "amdgcn-amd-amdhsa--gfx90a:xnack-", of which either half may be missing.
 func parseLabel(text string) label {
-	match := labelTarget.FindStringSubmatch(text)
+	match := labelTarget().FindStringSubmatch(text)
 	if match == nil {
 		return label{triple: strings.TrimRight(text, "-")}
 	}

@@ -5,7 +5,7 @@ import (
 	"io"
 )
 
-// What a file may ask of us. docs/formats.md gives the same figures.
+// What a file may ask of us. docs/reference/inspect.md sends readers here.
 const (
 	maxTable   = 32 << 20 // bytes of one table that is held in memory
 	maxName    = 256      // bytes of a section's or a target's name

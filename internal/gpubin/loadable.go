@@ -68,11 +68,7 @@ func (f *elfFile) checkLinks() error {
 }
 
 func fatbinModules(data []byte) (modules []Module, err error) {
-	header, err := spanOf(data).read("a fatbin's header", 0, fatbinHeaderSize)
-	if err != nil {
-		return nil, err
-	}
-	body, err := spanOf(data).slice("a fatbin", fatbinHeaderSize, le.Uint64(header[8:]))
+	body, err := fatbinBody(spanOf(data))
 	for err == nil && body.size > 0 {
 		entry, rest, err := nextEntry(body)
 		if err != nil {

@@ -1,6 +1,10 @@
 package gpubin
 
-import "debug/elf"
+import (
+	"debug/elf"
+
+	"github.com/anywarp/anywarp/internal/arith"
+)
 
 // A note is the description in an ELF note, with what says how to read it.
 type note struct {
@@ -26,7 +30,7 @@ func (f *elfFile) eachNote(visit func(note) error) error {
 			if err != nil {
 				return err
 			}
-			start, size := headerSize+alignUp(uint64(f.order.Uint32(header)), 4), uint64(f.order.Uint32(header[4:]))
+			start, size := headerSize+arith.RoundUp(uint64(f.order.Uint32(header)), 4), uint64(f.order.Uint32(header[4:]))
 			description, err := notes.slice("a note", start, size)
 			if err != nil {
 				return err
@@ -34,7 +38,7 @@ func (f *elfFile) eachNote(visit func(note) error) error {
 			if err := visit(note{description, string(cString(header, headerSize)), f.order.Uint32(header[8:])}); err != nil {
 				return err
 			}
-			notes = notes.from(start + alignUp(size, 4))
+			notes = notes.from(start + arith.RoundUp(size, 4))
 		}
 	}
 	return nil

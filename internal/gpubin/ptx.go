@@ -4,18 +4,17 @@ import (
 	"bytes"
 	"io"
 	"path"
-	"regexp"
 	"strconv"
 
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 	"github.com/anywarp/anywarp/internal/textfile"
 )
 
+const ptxBlank = `(?:\s|//[^\r\n]*[\r\n]|/\*(?:[^*]|\*+[^*/])*\*+/)`
+
 // A module's first two directives must be these. Source code that quotes them begins otherwise.
-var ptxHeader = func() *regexp.Regexp {
-	const blank = `(?:\s|//[^\r\n]*[\r\n]|/\*(?:[^*]|\*+[^*/])*\*+/)`
-	return regexp.MustCompile(`^` + blank + `*\.version\s+(\d{1,3})\.(\d{1,3})` + blank + `+\.target\s+(?:\w+\s*,\s*)*?(?:sm|compute)_(\d{2,3})([af]?)\b`)
-}()
+var ptxHeader = lazy.Regexp(`^` + ptxBlank + `*\.version\s+(\d{1,3})\.(\d{1,3})` + ptxBlank + `+\.target\s+(?:\w+\s*,\s*)*?(?:sm|compute)_(\d{2,3})([af]?)\b`)
 
 // maxPTXComment is how much may come before the directives of a file that is named as PTX.
 const maxPTXComment = 64 << 10
@@ -26,7 +25,7 @@ func isPTX(head []byte, name string) bool {
 
 func ptxImage(head []byte) Image {
 	text, _ := io.ReadAll(textfile.Decode(bytes.NewReader(head))) // what came before a fault will do
-	match := ptxHeader.FindStringSubmatch(string(text))
+	match := ptxHeader().FindStringSubmatch(string(text))
 	if match == nil {
 		return Image{Kind: Unknown}
 	}

@@ -6,15 +6,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
 // figure matches the numbers that ptxas -v gives for an entry, and for each function that it calls.
-var figure = regexp.MustCompile(`(\d+) (registers|bytes smem|bytes (?:cumulative )?stack|bytes spill stores)`)
+var figure = lazy.Regexp(`(\d+) (registers|bytes smem|bytes (?:cumulative )?stack|bytes spill stores)`)
 
 // PTXUsage assembles a module of one kernel with the ptxas at the given path.
 // The driver's own assembler may be another version, and differ a little.
@@ -37,7 +37,7 @@ func PTXUsage(ptxas, text string, id target.ID) (Usage, error) {
 		return Usage{}, fmt.Errorf("%s: %w: %s", ptxas, err, bytes.TrimSpace(output))
 	}
 	var u Usage
-	for _, match := range figure.FindAllStringSubmatch(string(output), -1) {
+	for _, match := range figure().FindAllStringSubmatch(string(output), -1) {
 		switch n, _ := strconv.Atoi(match[1]); match[2] {
 		case "registers":
 			u.Registers = n

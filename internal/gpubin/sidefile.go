@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
@@ -11,7 +12,7 @@ import (
 type index struct {
 	library string
 	// name matches a path. Its groups are the processor and, if it has a second, xnack's mode.
-	name *regexp.Regexp
+	name func() *regexp.Regexp
 	// optional says that the library works without the file, if more slowly.
 	optional bool
 }
@@ -20,14 +21,14 @@ type index struct {
 const amdName = `(gfx(?:\d+(?:-\d)?-generic|[6-9][0-9a-f]{2}|1[0-9a-fxX]{3}))`
 
 var indexes = []index{
-	{"Tensile", regexp.MustCompile(`(?:^|/)TensileLibrary[^/]*[_-]` + amdName + `(?:[-:]xnack([+-]))?\.(?:dat|dat\.zlib|yaml)$`), false},
-	{"MIOpen", regexp.MustCompile(`(?:^|/)` + amdName + `_?[0-9a-f]*\.(?:kdb|db|db\.txt|(?:HIP|OpenCL)\.fdb\.txt)$`), true},
-	{"AOTriton", regexp.MustCompile(`(?:^|/)amd-` + amdName + `/.*\.(?:aks2|zip)$`), true},
+	{"Tensile", lazy.Regexp(`(?:^|/)TensileLibrary[^/]*[_-]` + amdName + `(?:[-:]xnack([+-]))?\.(?:dat|dat\.zlib|yaml)$`), false},
+	{"MIOpen", lazy.Regexp(`(?:^|/)` + amdName + `_?[0-9a-f]*\.(?:kdb|db|db\.txt|(?:HIP|OpenCL)\.fdb\.txt)$`), true},
+	{"AOTriton", lazy.Regexp(`(?:^|/)amd-` + amdName + `/.*\.(?:aks2|zip)$`), true},
 }
 
 func indexFor(name string) *index {
 	for i := range indexes {
-		if indexes[i].name.MatchString(filepath.ToSlash(name)) {
+		if indexes[i].name().MatchString(filepath.ToSlash(name)) {
 			return &indexes[i]
 		}
 	}
@@ -36,20 +37,20 @@ func indexFor(name string) *index {
 
 func (s *scanner) indexFile(in span, name string) (*File, error) {
 	index := indexFor(name)
-	match := append(index.name.FindStringSubmatch(filepath.ToSlash(name)), "")
+	match := append(index.name().FindStringSubmatch(filepath.ToSlash(name)), "")
 	image := Image{Kind: Index, Target: target.ID{Processor: match[1], XNACK: target.Mode(match[2])}, Size: int64(in.size)}
 	unit := Unit{Format: SideFile, Embedded: index.optional, Images: []Image{image}}
 	return &File{Format: SideFile, Units: []Unit{unit}}, s.count(1)
 }
 
-var tensileCode = regexp.MustCompile(`^(?:TensileLibrary|Kernels\.so).*gfx.*\.(?:co|hsaco)$`)
+var tensileCode = lazy.Regexp(`^(?:TensileLibrary|Kernels\.so).*gfx.*\.(?:co|hsaco)$`)
 
 // setOf names the library that a side file belongs to.
 func setOf(name string, format Format) string {
 	switch {
 	case format == SideFile:
 		return indexFor(name).library
-	case format != "" && tensileCode.MatchString(filepath.Base(name)):
+	case format != "" && tensileCode().MatchString(filepath.Base(name)):
 		return "Tensile"
 	}
 	return ""

@@ -83,5 +83,3 @@ func (s span) text(what string, offset, limit uint64) (string, error) {
 	}
 	return string(text), err
 }
-
-func alignUp(n, to uint64) uint64 { return (n + to - 1) / to * to }

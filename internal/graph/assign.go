@@ -20,6 +20,9 @@ type Assignment struct {
 
 // Eval computes the node into a new, contiguous leaf.
 func (n *Node) Eval() *Node {
+	if result := n.evalPlain(); result != nil {
+		return result
+	}
 	one := [1]Assignment{{Value: n, Fresh: true}}
 	if err := Assign(one[:]); err != nil {
 		return &Node{err: err}

@@ -90,7 +90,7 @@ func (e *evaluation) operandsOf(j *job) []primitive.Operand {
 		if i >= inputs {
 			shape = l.Shape
 		}
-		o := primitive.Operand{Buffer: l.buffer, Type: l.Type, Layout: l.Stretch(shape), Counts: l.isCounter()}
+		o := l.operandOver(shape)
 		if l.stage != nil {
 			o.Buffer = e.placeOf(l.stage).leaf.Stored()
 		}
@@ -102,6 +102,11 @@ func (e *evaluation) operandsOf(j *job) []primitive.Operand {
 		}
 	}
 	return e.operands
+}
+
+// operandOver stretches a leaf to a shape.
+func (n *Node) operandOver(shape layout.Shape) primitive.Operand {
+	return primitive.Operand{Buffer: n.buffer, Type: n.Type, Layout: n.Stretch(shape), Counts: n.isCounter()}
 }
 
 // shape returns that of the elements that a job computes.

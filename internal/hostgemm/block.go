@@ -3,6 +3,7 @@ package hostgemm
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/simd"
 )
 
@@ -76,7 +77,7 @@ func (v *view) hasAdjacentColumns() bool { return v.Column == v.size || v.column
 // span returns how many bytes lie between the ends of a view, and how many of those before its first element.
 func (v *view) span() (bytes, before int) {
 	for _, reach := range [...]int{(v.count - 1) * v.Next, (v.rows - 1) * v.Row, (v.columns - 1) * v.Column} {
-		bytes, before = bytes+abs(reach), before+max(-reach, 0)
+		bytes, before = bytes+arith.Abs(reach), before+max(-reach, 0)
 	}
 	return bytes + v.size, before
 }
@@ -85,5 +86,5 @@ func (v *view) span() (bytes, before int) {
 func (v view) isClose(step int) bool {
 	v.count = 1
 	bytes, _ := v.span()
-	return bytes <= smallBytes || abs(step) <= 4*cacheLine
+	return bytes <= smallBytes || arith.Abs(step) <= 4*cacheLine
 }

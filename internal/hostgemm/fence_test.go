@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/anywarp/anywarp/internal/arith"
 )
 
 // Each operand touches a page that cannot be read, so a load past its edge is fatal.
@@ -19,7 +21,7 @@ func TestLoadsStayInBounds(t *testing.T) {
 			}
 		}
 		c.allocate = func(bytes int) []byte {
-			room := ceilDiv(bytes, page) * page
+			room := arith.RoundUp(bytes, page)
 			region, err := unix.Mmap(-1, 0, room+2*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
 			ok(err)
 			c.Cleanup(func() { ok(unix.Munmap(region)) })

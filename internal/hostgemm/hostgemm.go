@@ -12,6 +12,7 @@ package hostgemm
 import (
 	"runtime"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/gemm"
 	"github.com/anywarp/anywarp/internal/simd"
@@ -61,7 +62,7 @@ func Parts(p Product) int {
 	p.C = strip.Operand{Strides: make([]int, len(p.Shape))}
 	j := newJob(&p, p.block())
 	least := j.method.leastTask()
-	tasks := j.batches * ceilDiv(j.rows, least.rows) * ceilDiv(j.columns, least.columns)
+	tasks := j.batches * arith.CeilDiv(j.rows, least.rows) * arith.CeilDiv(j.columns, least.columns)
 	return worth(j.totalCost(), min(enoughTasks/tasks, j.depth/least.depth))
 }
 
@@ -86,7 +87,3 @@ func (p *Product) block() block {
 	}
 	return b
 }
-
-func ceilDiv(x, y int) int { return (x + y - 1) / y }
-
-func abs(x int) int { return max(x, -x) }

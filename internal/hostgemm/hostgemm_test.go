@@ -11,6 +11,7 @@ import (
 
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/simd"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 var factorTypes = []dtype.Type{dtype.Float32, dtype.Float64, dtype.Float16, dtype.BFloat16, dtype.Int8}
@@ -71,6 +72,7 @@ func TestEveryTile(t *testing.T) {
 
 // TestThresholds goes to both sides of each size at which the way through a product changes.
 func TestThresholds(t *testing.T) {
+	tier.Slow(t)
 	eachType(t, factorTypes, func(c *checker) {
 		size := max(c.factor.Size(), 4)
 		most := func(m method, columns int) extent { return m.limits(extent{1, 1 << 20, columns, 1 << 20}, size) }
@@ -92,6 +94,7 @@ func TestThresholds(t *testing.T) {
 }
 
 func TestStrides(t *testing.T) {
+	tier.Slow(t)
 	eachType(t, factorTypes, func(c *checker) {
 		for a := range orders {
 			for b := range orders {
@@ -107,6 +110,7 @@ func TestStrides(t *testing.T) {
 }
 
 func TestRandomShapes(t *testing.T) {
+	tier.Slow(t)
 	eachType(t, factorTypes, func(c *checker) {
 		for range 150 {
 			shape, room := make([]int, 3+c.IntN(3)), float64(1<<19)
@@ -125,6 +129,7 @@ var shared = [][]int{
 }
 
 func TestSharing(t *testing.T) {
+	tier.Slow(t)
 	eachType(t, factorTypes, func(c *checker) {
 		withParts := 0
 		for _, shape := range shared {
@@ -140,6 +145,7 @@ func TestSharing(t *testing.T) {
 }
 
 func TestBitsDoNotDependOnCores(t *testing.T) {
+	tier.Slow(t)
 	eachType(t, factorTypes[:3], func(c *checker) {
 		for _, shape := range shared {
 			p := c.newProblem(order(c.IntN(2)), order(c.IntN(2)), shape, c.NormFloat64)
@@ -190,6 +196,7 @@ func TestInfinitiesAndNaNs(t *testing.T) {
 }
 
 func TestGroups(t *testing.T) {
+	tier.Slow(t)
 	eachType(t, factorTypes, func(c *checker) {
 		many := []int32{0} // small groups, which go in runs, around a large one
 		for i := range 40 {

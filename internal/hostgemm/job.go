@@ -3,6 +3,7 @@ package hostgemm
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/gemm"
 )
@@ -82,7 +83,7 @@ type interval struct{ first, length int }
 
 // share returns one of n nearly equal pieces of a length, which meet at multiples of step.
 func share(i, n, length, step int) interval {
-	steps := int64(ceilDiv(length, step))
+	steps := int64(arith.CeilDiv(length, step))
 	start := func(i int) int { return min(int(int64(i)*steps/int64(n))*step, length) }
 	return interval{start(i), start(i+1) - start(i)}
 }

@@ -1,6 +1,10 @@
 package hostgemm
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/anywarp/anywarp/internal/arith"
+)
 
 // A method is a way through a product, and with it an order for each element's terms.
 type method uint8
@@ -27,7 +31,7 @@ const (
 // whether it is to be given the block mirrored.
 func choose(b block, size int) (_ method, mirror bool) {
 	dots := func(b *block) bool {
-		liesAlongDepth := abs(b.a.Column) <= abs(b.a.Row) || b.rows == 1 && b.columns == 1
+		liesAlongDepth := arith.Abs(b.a.Column) <= arith.Abs(b.a.Row) || b.rows == 1 && b.columns == 1
 		return liesAlongDepth && b.columns <= fewLines && b.depth >= dotPerLine*b.columns
 	}
 	switch mirrored := b.mirrored(); {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/simd"
 )
 
@@ -26,7 +27,7 @@ func (b *buffer) take(bytes int) unsafe.Pointer {
 func (b *buffer) shaped(v view) view {
 	row := v.columns * v.size
 	if row >= 8*cacheLine {
-		row = (ceilDiv(row, cacheLine) | 1) * cacheLine
+		row = (arith.CeilDiv(row, cacheLine) | 1) * cacheLine
 	}
 	v.Matrix = simd.Matrix{Data: b.take(v.count * v.rows * row), Row: row, Column: v.size}
 	if v.count > 1 {
@@ -71,7 +72,7 @@ func (w *worker) prepareRight(b *block) (_ simd.Matrix, panel int) {
 func (w *worker) pack(v view) (_ simd.Matrix, panel int) {
 	size, width := w.job.wideType().Size(), min(w.tiles.Columns, v.columns)
 	panel = v.rows * width * size
-	each := ceilDiv(v.columns, width) * panel
+	each := arith.CeilDiv(v.columns, width) * panel
 	to := simd.Matrix{Data: w.right.ready.take(v.count * each), Row: width * size, Column: size}
 	if v.count > 1 {
 		to.Next = each
@@ -100,7 +101,7 @@ func (w *worker) widen(s *stage, v view) view {
 	switch {
 	case w.job.factor == w.job.wideType():
 		return v
-	case v.rows > 1 && (v.columns == 1 || v.Column != v.size && abs(v.Row) < abs(v.Column)):
+	case v.rows > 1 && (v.columns == 1 || v.Column != v.size && arith.Abs(v.Row) < arith.Abs(v.Column)):
 		return w.widenRows(s, v.transposed()).transposed()
 	}
 	return w.widenRows(s, v)

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/simd"
 )
 
@@ -55,11 +56,11 @@ func (j *job) cut(cores int) []task {
 // Each task reads its factors for itself, so small tasks cost more. They shrink
 // freely while that hardly shows, and after that only until the cores have even shares.
 func (j *job) grid(series, cores int) (down, across int) {
-	mostDown, mostAcross := ceilDiv(j.rows, rowStep), ceilDiv(j.columns, columnStep)
-	down, across = 1, min(ceilDiv(j.columns, j.most.columns), ceilDiv(tasksPerCore*cores, series))
+	mostDown, mostAcross := arith.CeilDiv(j.rows, rowStep), arith.CeilDiv(j.columns, columnStep)
+	down, across = 1, min(arith.CeilDiv(j.columns, j.most.columns), arith.CeilDiv(tasksPerCore*cores, series))
 	for {
 		tasks, rows, columns := series*down*across, j.rows/down, j.columns/across
-		isEven := 10*tasks >= 9*cores*ceilDiv(tasks, cores)
+		isEven := 10*tasks >= 9*cores*arith.CeilDiv(tasks, cores)
 		switch isTall := j.method == dotted || rows >= 2*tallRows; {
 		case tasks >= tasksPerCore*cores, isEven && !isTall:
 			return down, across

@@ -3,6 +3,7 @@ package hostmoe
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/qdot"
 	"github.com/anywarp/anywarp/internal/quant"
 )
@@ -171,7 +172,7 @@ func (d *decoder) activate(c *call) {
 
 // sum fills in y, adding each token's outputs in the order of its ids.
 func (d *decoder) sum() {
-	pieces := ceilDiv(d.hidden, sumColumns)
+	pieces := arith.CeilDiv(d.hidden, sumColumns)
 	for task := range d.summing.tasks(d.tokens * pieces) {
 		token, first := task/pieces, task%pieces*sumColumns
 		y := d.y[token*d.hidden:][first:min(first+sumColumns, d.hidden)]

@@ -5,6 +5,7 @@ package hostmoe
 import (
 	"sync"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/cores"
 	"github.com/anywarp/anywarp/internal/qdot"
 	"github.com/anywarp/anywarp/internal/qgemm"
@@ -77,7 +78,7 @@ const rowGrain = 32
 // share returns the rows that a node owns of any matrix with so many. Dividing
 // every matrix, not the list of experts, keeps all nodes busy whatever the routing.
 func (l *Layer) share(rows, node int) (first, end int) {
-	grains, workers := ceilDiv(rows, rowGrain), l.workersBefore[len(l.workersBefore)-1]
+	grains, workers := arith.CeilDiv(rows, rowGrain), l.workersBefore[len(l.workersBefore)-1]
 	cut := func(node int) int { return min(rows, grains*l.workersBefore[node]/workers*rowGrain) }
 	return cut(node), cut(node + 1)
 }

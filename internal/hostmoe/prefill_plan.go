@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/qgemm"
 )
 
@@ -39,7 +40,7 @@ const absent = -1
 func (p *plan) waves(l *Layer, ids []int32) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		left := p.group(len(l.experts), ids)
-		limit := ceilDiv(left, max(1, ceilDiv(4*(l.intermediate+l.hidden)*left, waveBytes))) // which makes them even
+		limit := arith.CeilDiv(left, max(1, arith.CeilDiv(4*(l.intermediate+l.hidden)*left, waveBytes))) // which makes them even
 		p.rowOf = slices.Grow(p.rowOf[:0], len(ids))[:len(ids)]
 		for rest := p.groups; ; {
 			p.firstWave = len(rest) == len(p.groups)
@@ -76,7 +77,7 @@ func (p *plan) group(experts int, ids []int32) (total int) {
 		}
 	}
 	for id, slots := range p.byExpert {
-		for parts := ceilDiv(len(slots), qgemm.MaxTokens); parts > 0; parts-- {
+		for parts := arith.CeilDiv(len(slots), qgemm.MaxTokens); parts > 0; parts-- {
 			n := len(slots) / parts
 			p.groups, slots = append(p.groups, group{expert: id, slots: slots[:n]}), slots[n:]
 		}
@@ -88,6 +89,6 @@ func (p *plan) group(experts int, ids []int32) (total int) {
 // taskHeight returns the rows in a task, if groups of so many are to make some tasks for each worker.
 func (l *Layer) taskHeight(groups, rows, tasksPerWorker int) int {
 	const panel = 64 // the most rows that qgemm takes at once
-	pieces := ceilDiv(tasksPerWorker*l.pool.Workers(), max(groups, 1))
-	return ceilDiv(rows, pieces*panel) * panel
+	pieces := arith.CeilDiv(tasksPerWorker*l.pool.Workers(), max(groups, 1))
+	return arith.CeilDiv(rows, pieces*panel) * panel
 }

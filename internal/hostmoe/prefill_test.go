@@ -10,6 +10,7 @@ import (
 	"github.com/anywarp/anywarp/internal/quant"
 	"github.com/anywarp/anywarp/internal/quant/quanttest"
 	"github.com/anywarp/anywarp/internal/simd"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 func prefilled(t *testing.T, l *Layer, b batch) []float32 {
@@ -63,6 +64,7 @@ func TestPrefillAgreesWithFloat64(t *testing.T) {
 }
 
 func TestPrefillInWavesOfUnevenGroups(t *testing.T) {
+	tier.Slow(t)
 	const intermediate, k = 2048, 3
 	r := rand.New(rand.NewPCG(1, 2))
 	checkPrefill(t, quanttest.RandomExperts(r, 12, 20, intermediate, quant.F16, quant.F16, quant.F16), func(l *Layer) batch {

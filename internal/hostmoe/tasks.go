@@ -3,6 +3,8 @@ package hostmoe
 import (
 	"iter"
 	"sync/atomic"
+
+	"github.com/anywarp/anywarp/internal/arith"
 )
 
 // A counter has its cache line, and the one fetched with it, to itself.
@@ -41,7 +43,7 @@ func (ph *phase) reset(l *Layer, groups, rows, height int) {
 	*ph = (*ph)[:0]
 	for node := range len(l.workersBefore) - 1 {
 		first, end := l.share(rows, node)
-		perGroup := ceilDiv(end-first, height)
+		perGroup := arith.CeilDiv(end-first, height)
 		*ph = append(*ph, portion{first: first, end: end, height: height, perGroup: perGroup, length: groups * perGroup})
 	}
 }
@@ -64,5 +66,3 @@ func (p *portion) task(n int) task {
 	first := p.first + n%p.perGroup*p.height
 	return task{n / p.perGroup, first, min(first+p.height, p.end)}
 }
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }

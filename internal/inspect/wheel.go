@@ -17,7 +17,7 @@ import (
 	"github.com/anywarp/anywarp/internal/gpubin"
 )
 
-// What a wheel may ask of us. docs/inspect.md gives the same figures.
+// What a wheel may ask of us. docs/reference/inspect.md sends readers here.
 const (
 	maxDirectory = 16 << 20 // bytes of its list of members
 	maxNesting   = 2        // a zip file of wheels, as CI systems deliver them

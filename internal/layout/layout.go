@@ -166,12 +166,13 @@ func Same(x, y Layout) bool {
 
 // MayOverlap reports whether the ranges that two layouts span intersect.
 func MayOverlap(x, y Layout) bool {
-	xFirst, xLast := x.extent()
-	yFirst, yLast := y.extent()
+	xFirst, xLast := x.Extent()
+	yFirst, yLast := y.Extent()
 	return xFirst <= yLast && yFirst <= xLast
 }
 
-func (l Layout) extent() (first, last int) {
+// Extent returns the lowest and the highest index of a layout that is not empty.
+func (l Layout) Extent() (first, last int) {
 	first, last = l.Offset, l.Offset
 	for axis, n := range l.Shape {
 		span := (n - 1) * l.Strides[axis]

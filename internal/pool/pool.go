@@ -13,6 +13,7 @@ package pool
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend"
 )
 
@@ -25,12 +26,10 @@ const (
 )
 
 // BlockSize returns the size of the block that serves a request.
-func BlockSize(bytes int) int { return roundUp(bytes, unit) }
+func BlockSize(bytes int) int { return arith.RoundUp(bytes, unit) }
 
 // SegmentSize returns the size of the segment to Add for a request.
-func SegmentSize(bytes int) int { return roundUp(bytes, segmentUnit) }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+func SegmentSize(bytes int) int { return arith.RoundUp(bytes, segmentUnit) }
 
 // A Pool holds the segments of one device. The zero Pool is empty.
 type Pool struct {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 func examine(t testing.TB, dir, out string) *Report {
@@ -147,6 +149,7 @@ func TestTheBuildCanSettleFindings(t *testing.T) {
 }
 
 func TestGeneratedSources(t *testing.T) {
+	tier.Slow(t)
 	const n = 20_000
 	kernel := func(statement string) string { return "__global__ void g() {" + strings.Repeat(statement, n) + "}" }
 	bomb := "#define M0 x x\n"

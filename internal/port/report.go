@@ -27,7 +27,7 @@ var Levels = []Level{WrongAnswer, Suspect, BuildFailure, Platform, Note}
 // A Report is what was found in a project.
 type Report struct {
 	Project  string   `json:"project"`
-	Files    int      `json:"files"`
+	Files    int      `json:"files_read"`
 	Causes   []Cause  `json:"causes"` // by rank
 	Silenced int      `json:"silenced"`
 	Written  []string `json:"written,omitempty"`
@@ -52,7 +52,7 @@ type cause struct {
 type Finding struct {
 	File   string `json:"file"` // from the project's root, with slashes
 	Line   int    `json:"line,omitempty"`
-	Source string `json:"source"`
+	Source string `json:"text"`
 }
 
 func (f Finding) compare(g Finding) int {

@@ -3,6 +3,7 @@ package primitive
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/compiler/fuse"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/kernels/dense"
@@ -81,7 +82,7 @@ func (b *builder) buildPhases(f *ir.Func) (err error) {
 			results[len(given)] = b.toWord(values[0])
 		}
 		for i, v := range values {
-			if phase == folds+1+oneIf(p.ofRows[i]) {
+			if phase == folds+1+arith.OneIf(p.ofRows[i]) {
 				b.Store(b.address(len(b.operands)-len(values)+i), v)
 			}
 		}

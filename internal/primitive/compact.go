@@ -3,6 +3,7 @@ package primitive
 import (
 	"encoding/binary"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -26,7 +27,7 @@ func Compact(q *engine.Queue, keep Sequence, values *Sequence, to Destination) e
 	onHost := func() error { return compactOnHost(q, keep, values, to) }
 	return perform(q, onHost, func(d *routine) {
 		n := keep.Shape.Size()
-		tiles := ceilDiv(n, selection.Tile)
+		tiles := arith.CeilDiv(n, selection.Tile)
 		marks, ends := d.mark(keep, tiles)
 		var out Operand
 		if d.err == nil && !d.dry {

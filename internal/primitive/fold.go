@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -81,7 +82,7 @@ func (d *routine) reduce(r *reduction) {
 	team := chooseTeam(&r.matrix, r.lead, holdable(r.formula))
 	p := r.planFolding()
 	defer p.release()
-	rowBlocks := ceilDiv(r.rows, blockThreads/team.Members*team.RowPack)
+	rowBlocks := arith.CeilDiv(r.rows, blockThreads/team.Members*team.RowPack)
 	// Each split has two steps of work at least, and its partial result takes
 	// under one percent of what it reads.
 	least := max(2*team.Members*team.Packs*team.Width, 128*p.partialBytes/r.operands[0].Type.Size())
@@ -112,7 +113,7 @@ func (r *reduction) launch(p *folding, team dense.Team, splits int, partials, ar
 	if finds {
 		kernel = kind.String()
 	}
-	l := newLaunch("dense", kernel, team.Width, team.Packs, team.Members, team.RowPack, oneIf(team.Interleaved), oneIf(splits > 1))
+	l := newLaunch("dense", kernel, team.Width, team.Packs, team.Members, team.RowPack, arith.OneIf(team.Interleaved), arith.OneIf(splits > 1))
 	l.pass(r.rows, r.columns, splits)
 	l.passSlices(partials, arrivals)
 	l.pass(p.identities...)

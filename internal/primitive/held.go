@@ -3,6 +3,7 @@ package primitive
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/dense"
@@ -106,7 +107,7 @@ func (p *phases) schedule(r *reduction) {
 
 func (d *routine) reduceHeldRows(r *reduction) {
 	p, team, _ := r.planHeldRows()
-	l := newLaunch("dense", "Rows", team.Width, team.Packs, team.Members, team.RowPack, oneIf(team.Interleaved), 0, len(p.totals))
+	l := newLaunch("dense", "Rows", team.Width, team.Packs, team.Members, team.RowPack, arith.OneIf(team.Interleaved), 0, len(p.totals))
 	l.pass(r.rows, r.columns)
 	var identities [dense.MaxTotals]int
 	for phase, total := range p.totals {
@@ -115,7 +116,7 @@ func (d *routine) reduceHeldRows(r *reduction) {
 	}
 	l.pass(identities[:]...)
 	for _, ofRow := range p.ofRows {
-		l.tag(oneIf(ofRow))
+		l.tag(arith.OneIf(ofRow))
 	}
 	l.passFunc(access{matrix: r.matrix, formula: p.formula, operands: r.operands, role: phased, phases: p})
 	l.passFunc(access{role: merged, phases: p})
@@ -123,5 +124,5 @@ func (d *routine) reduceHeldRows(r *reduction) {
 	for _, i := range p.held {
 		held = append(held, p.formula[i])
 	}
-	d.run(l.ofTuple(held).of(p.word), ceilDiv(r.rows, blockThreads/team.Members))
+	d.run(l.ofTuple(held).of(p.word), arith.CeilDiv(r.rows, blockThreads/team.Members))
 }

@@ -3,6 +3,7 @@ package primitive
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/layout"
@@ -89,7 +90,7 @@ func Take(q *engine.Queue, table, indexes Sequence, depth int, out Operand) erro
 		l.passFunc(indexes.loader(k.columns()))
 		l.passFunc(table.storer(k.columns(), k.out))
 		d.guarded = true // the kernel's own check finds an index out of range
-		d.run(l, ceilDiv(n, blockThreads*copies))
+		d.run(l, arith.CeilDiv(n, blockThreads*copies))
 	})
 }
 
@@ -106,7 +107,7 @@ func SearchSorted(q *engine.Queue, table, values Sequence, right bool, out Opera
 	return perform(q, onHost, func(d *routine) {
 		t, places := table.Formula.Type(), k.results()
 		l := newLaunch("selection", "SearchSorted", Order{}.settings(t)...).of(t.Word())
-		l.pass(places.length, table.Shape[0], oneIf(right))
+		l.pass(places.length, table.Shape[0], arith.OneIf(right))
 		l.passSlices(places)
 		l.passFunc(table.loader(k.matrix))
 		l.passFunc(values.loader(k.columns()))

@@ -3,6 +3,7 @@ package primitive
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -54,7 +55,7 @@ func (d *routine) mapStrips(f formula.Formula, operands []Operand, axes []axis) 
 	n := sizeOf(axes)
 	l := newLaunch("dense", "Map", width, packs)
 	l.pass(n)
-	d.run(l.connect(&m, f, operands), ceilDiv(n, blockThreads*packs*width))
+	d.run(l.connect(&m, f, operands), arith.CeilDiv(n, blockThreads*packs*width))
 }
 
 // longRow elements keep most of a warp busy.
@@ -66,7 +67,7 @@ func (d *routine) mapRows(f formula.Formula, operands []Operand, axes []axis) {
 	rows, columns := sizeOf(axes[:last]), axes[last].size
 	l := newLaunch("dense", "MapRows", across, each)
 	l.pass(rows, columns)
-	d.run(l.connect(&matrix{{axes: axes[:last]}, {axes: axes[last:]}}, f, operands), ceilDiv(rows, blockThreads/across)*ceilDiv(columns, across*each))
+	d.run(l.connect(&matrix{{axes: axes[:last]}, {axes: axes[last:]}}, f, operands), arith.CeilDiv(rows, blockThreads/across)*arith.CeilDiv(columns, across*each))
 }
 
 // connect gives a kernel the functions that compute f's results, and that store them.
@@ -109,7 +110,7 @@ func (d *routine) mapTiles(f formula.Formula, operands []Operand, axes []axis, d
 		across = 8
 	}
 	rows, columns := sizeOf(rowAxes), axes[last].size
-	blocks := ceilDiv(rows, blockThreads/across*side) * ceilDiv(columns, across*side)
+	blocks := arith.CeilDiv(rows, blockThreads/across*side) * arith.CeilDiv(columns, across*side)
 
 	l := newLaunch("dense", "MapTiles", side, across)
 	l.pass(rows, columns)

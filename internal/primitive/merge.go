@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
@@ -13,7 +14,7 @@ import (
 
 // mergeLoad fills up to 32 KiB of shared memory.
 func mergeLoad(key dtype.Type, indexes Operand) sorting.Load {
-	load := sorting.Load{Items: 15, Tags: oneIf(indexes.Buffer != nil)}
+	load := sorting.Load{Items: 15, Tags: arith.OneIf(indexes.Buffer != nil)}
 	if key.Size()+4*load.Tags > 8 {
 		load.Items = 9
 	}
@@ -32,7 +33,7 @@ func chooseTiling(r Rows, n, room int) (tiling sorting.Tiling, passes int) {
 		return sorting.Tiling{Stride: room - longest, Slack: longest}, 0
 	default:
 		tiling = sorting.Tiling{Stride: room - slack, Slack: slack}
-		return tiling, bits.Len(uint(min(ceilDiv(longest, tiling.Stride), (n-1)/tiling.Stride)))
+		return tiling, bits.Len(uint(min(arith.CeilDiv(longest, tiling.Stride), (n-1)/tiling.Stride)))
 	}
 }
 
@@ -42,7 +43,7 @@ func (d *routine) mergeSort(s Sequence, r Rows, less formula.Formula, keys, inde
 	load, indexType := mergeLoad(t, indexes), cmp.Or(indexes.Type, dtype.Int32)
 	room := blockThreads * load.Items
 	tiling, passes := chooseTiling(r, n, room)
-	tiles := ceilDiv(n, tiling.Stride)
+	tiles := arith.CeilDiv(n, tiling.Stride)
 
 	borders, listed := d.alloc(tiles+1, int(unsafe.Sizeof(sorting.Border{}))), d.alloc(passes, 4)
 	sorted := keys.slice()
@@ -52,7 +53,7 @@ func (d *routine) mergeSort(s Sequence, r Rows, less formula.Formula, keys, inde
 		pieces = d.alloc(2*tiles, int(unsafe.Sizeof(sorting.Piece{})))
 	}
 	// Passes that do not recall keys are the same kernels for every sequence.
-	recalls, recalled := oneIf(keys.Buffer == nil), access{formula: formula.Formula{{Op: formula.Scalar, Type: t}}, words: true}
+	recalls, recalled := arith.OneIf(keys.Buffer == nil), access{formula: formula.Formula{{Op: formula.Scalar, Type: t}}, words: true}
 	if keys.Buffer == nil {
 		recalled = s.loader(s.unpacked())
 	}

@@ -127,12 +127,3 @@ func heaviest(operands []Operand) *Operand {
 	}
 	return &operands[best]
 }
-
-func ceilDiv(x, y int) int { return (x + y - 1) / y }
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}

@@ -3,6 +3,7 @@ package primitive
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/gemm"
@@ -68,7 +69,7 @@ func (m *multiplication) join() {
 
 // withoutDepth returns a layout over the elements of the result, which has no axis for groups either.
 func (m *multiplication) withoutDepth(l layout.Layout) layout.Layout {
-	first := oneIf(m.isGrouped())
+	first := arith.OneIf(m.isGrouped())
 	return layout.Layout{Shape: l.Shape[first:m.depth.source], Strides: l.Strides[first:m.depth.source], Offset: l.Offset}
 }
 

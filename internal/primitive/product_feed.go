@@ -3,6 +3,7 @@ package primitive
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/product"
@@ -47,7 +48,7 @@ func (f *feed) asBits() {
 		return
 	}
 	f.Bundle = dtype.Uint32.Size() / o.Type.Size()
-	side := &f.matrix[oneIf(f.Lines == 1)]
+	side := &f.matrix[arith.OneIf(f.Lines == 1)]
 	side.axes, side.width = slices.Clone(side.axes), side.width/f.Bundle
 	along := &side.axes[len(side.axes)-1]
 	along.size /= f.Bundle

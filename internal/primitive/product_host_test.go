@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/layout"
 )
@@ -42,7 +43,7 @@ func TestHostProductsReachAnyOutput(t *testing.T) {
 				}
 				for j := range test.columns {
 					for k := range test.depth {
-						want[n*test.strides[0]+i*test.strides[1]+j*test.strides[2]] += values[n*test.rows*oneIf(test.splits == nil)+i+k] * values[n*test.bNext+2*k+j]
+						want[n*test.strides[0]+i*test.strides[1]+j*test.strides[2]] += values[n*test.rows*arith.OneIf(test.splits == nil)+i+k] * values[n*test.bNext+2*k+j]
 					}
 				}
 			}

@@ -94,11 +94,8 @@ func (o *Operand) lead(run, others []axis) (lead int, ok bool) {
 	return lead, evenRun && evenOthers && (step == 1 || length == 1) && length <= lead && lead <= math.MaxInt32
 }
 
-// place returns the bytes from the first element to the last, of an operand with no negative step.
+// place returns the bytes from the first element to the last.
 func (o *Operand) place() engine.Place {
-	last := 0
-	for i, size := range o.Shape {
-		last += (size - 1) * o.Strides[i]
-	}
-	return engine.Place{Buffer: o.Buffer, Offset: o.Offset * o.Type.Size(), Size: (last + 1) * o.Type.Size()}
+	first, last := o.Extent()
+	return engine.Place{Buffer: o.Buffer, Offset: first * o.Type.Size(), Size: (last - first + 1) * o.Type.Size()}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/compiler/fuse"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
@@ -27,10 +28,10 @@ type tiling struct {
 func (m *multiplication) inTiles(q *engine.Queue, plan gemm.Plan) error {
 	p := &m.problem
 	depth := gemm.PartDepth(p.Depth, plan.Parts)
-	parts := ceilDiv(p.Depth, depth)
+	parts := arith.CeilDiv(p.Depth, depth)
 	t := tiling{multiplication: m, plan: plan, sizes: product.Sizes{
 		Rows: p.Rows, Columns: p.Columns, Depth: p.Depth, Batches: p.Batches, PartDepth: depth,
-		Down: ceilDiv(p.Rows, plan.Rows) + p.Groups, Across: ceilDiv(p.Columns, plan.Columns),
+		Down: arith.CeilDiv(p.Rows, plan.Rows) + p.Groups, Across: arith.CeilDiv(p.Columns, plan.Columns),
 	}}
 	if t.sizes.Tiles = parts * p.Batches * t.sizes.Down * t.sizes.Across; t.sizes.Tiles > math.MaxInt32/16 {
 		return fmt.Errorf("the product has %d tiles of plan %s, which is too many; multiply it in pieces", t.sizes.Tiles, plan)
@@ -129,7 +130,7 @@ func (t *tiling) warps() *launch {
 
 func (t *tiling) async() *launch {
 	aAcross, bAcross := t.problem.A == gemm.AcrossLines, t.problem.B == gemm.AcrossLines
-	l := t.start("Async", units.Side, int(factors[t.A.Type]), oneIf(aAcross), oneIf(bAcross), t.packResults(8))
+	l := t.start("Async", units.Side, int(factors[t.A.Type]), arith.OneIf(aAcross), arith.OneIf(bAcross), t.packResults(8))
 	l.threads = product.AsyncThreads
 	t.passTensor(l, &t.A, t.rows, aAcross)
 	t.passTensor(l, &t.B, t.columns, bAcross)

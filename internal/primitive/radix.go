@@ -3,6 +3,7 @@ package primitive
 import (
 	"cmp"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/kernels/dense"
 	"github.com/anywarp/anywarp/internal/kernels/sorting"
@@ -28,16 +29,16 @@ func wordFor(n, limit int) dtype.Type {
 
 // settings returns the order as a sorting.Order.
 func (o Order) settings(t dtype.Type) []int {
-	return []int{oneIf(t.IsSigned() || t.IsFloat()), int(t.Infinity()), oneIf(o.Descending)}
+	return []int{arith.OneIf(t.IsSigned() || t.IsFloat()), int(t.Infinity()), arith.OneIf(o.Descending)}
 }
 
 // radixSort sorts one row, with a sweep for each byte of its keys.
 func (d *routine) radixSort(s Sequence, order Order, keys, indexes Operand) {
 	n, t := s.Shape.Size(), s.Formula.Type()
 	count, tag := wordFor(n, narrowCounts), wordFor(n, narrowTags)
-	sweeps, tags := t.Size(), oneIf(indexes.Buffer != nil)
+	sweeps, tags := t.Size(), arith.OneIf(indexes.Buffer != nil)
 	items := min(stagedBytes/(t.Size()+tags*tag.Size()), sorting.MaxItems)
-	tiles := ceilDiv(n, blockThreads*items)
+	tiles := arith.CeilDiv(n, blockThreads*items)
 
 	links := d.zeroed((1+sweeps+tiles)*sorting.Digits, count.Size())
 	tickets, histogram := links.cut(sorting.Digits, count.Size()), links.cut(sweeps*sorting.Digits, count.Size())
@@ -49,7 +50,7 @@ func (d *routine) radixSort(s Sequence, order Order, keys, indexes Operand) {
 	l.passSlices(histogram)
 	l.passFunc(s.loader(m))
 	// A block's own counts have 32 bits.
-	d.run(l, min(ceilDiv(n, blockThreads*packs*m[1].width), max(d.resident(), n>>31+1)))
+	d.run(l, min(arith.CeilDiv(n, blockThreads*packs*m[1].width), max(d.resident(), n>>31+1)))
 
 	// Sweeps go back and forth between two places, and the last ends in the first.
 	var (
@@ -79,7 +80,7 @@ func (d *routine) radixSort(s Sequence, order Order, keys, indexes Operand) {
 		}
 		sweep := func(countOnly bool) {
 			l := newLaunch("sorting", "Spread", append(order.settings(t), items, tags)...).of(t.Word(), count, tag, cmp.Or(indexes.Type, dtype.Int32))
-			l.pass(n, place, oneIf(d.waits()), oneIf(countOnly))
+			l.pass(n, place, arith.OneIf(d.waits()), arith.OneIf(countOnly))
 			l.passSlices(tickets, histogram, links, keysOut, tagsIn, tagsOut, indexesOut)
 			l.passFunc(s.loader(s.unpacked()))
 			d.run(l, tiles)

@@ -10,10 +10,12 @@ import (
 	"github.com/anywarp/anywarp/internal/catalog"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/layout"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 // A row of 2^30 keys is too long to simulate, so the threshold comes down to meet it.
 func TestRadixSortWithWideCounts(t *testing.T) {
+	tier.Slow(t)
 	defer func(counts, tags int) { narrowCounts, narrowTags = counts, tags }(narrowCounts, narrowTags)
 	narrowCounts = 0
 	must := func(err error) {

@@ -3,6 +3,7 @@ package primitive
 import (
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/compiler/fuse"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -100,7 +101,7 @@ func (d *routine) runGrid(l *launch, across, down int) {
 // note completes a launch, and records its kernel if kernels are being recorded.
 func (d *routine) note(l *launch) {
 	l.guarded = d.guarded
-	l.tag(oneIf(d.guarded))
+	l.tag(arith.OneIf(d.guarded))
 	if d.err == nil && record.On() {
 		d.err = record.Add(l.key, l.compile)
 	}
@@ -108,5 +109,5 @@ func (d *routine) note(l *launch) {
 
 // runOver launches a kernel that shares out so many items with Each.
 func (d *routine) runOver(l *launch, items int) {
-	d.run(l, min(ceilDiv(max(items, 1), blockThreads), 16*d.resident()))
+	d.run(l, min(arith.CeilDiv(max(items, 1), blockThreads), 16*d.resident()))
 }

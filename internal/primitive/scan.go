@@ -3,6 +3,7 @@ package primitive
 import (
 	"math/bits"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/dense"
@@ -35,7 +36,7 @@ func Scan(q *engine.Queue, s Sequence, r Rows, op Operator, exclusive bool, out 
 		if r.isSingle() {
 			kind = rows.Single
 		}
-		d.fold("Scan", s, m, r, kind, op, []access{s.storer(m, out)}, oneIf(exclusive))
+		d.fold("Scan", s, m, r, kind, op, []access{s.storer(m, out)}, arith.OneIf(exclusive))
 	}, s.Formula, op.Formula)
 }
 
@@ -65,12 +66,12 @@ func (d *routine) scanColumns(s Sequence, r Rows, op Operator, exclusive bool, o
 		return false
 	}
 	batch := min(dense.MaxElements, affordable(s.Formula), affordable(op.Formula))
-	l := newLaunch("scan", "Lines", batch, oneIf(exclusive)).of(s.Formula.Type().Word())
+	l := newLaunch("scan", "Lines", batch, arith.OneIf(exclusive)).of(s.Formula.Type().Word())
 	l.pass(r.Count, r.Length)
 	l.passOperator(op)
 	l.passFunc(s.loader(m))
 	l.passFunc(s.storer(m, out))
-	d.run(l, ceilDiv(r.Count, blockThreads))
+	d.run(l, arith.CeilDiv(r.Count, blockThreads))
 	return true
 }
 
@@ -93,8 +94,8 @@ func (d *routine) fold(kernel string, s Sequence, m matrix, r Rows, kind rows.Ki
 	if kind == rows.Single {
 		steps = n
 	}
-	tiles := ceilDiv(steps, plan.Steps())
-	pass := scan.Pass{Tiles: tiles, Levels: ceilDiv(bits.Len(uint(tiles-1)), scan.FanBits), Wait: d.waits() && tiles > 1}
+	tiles := arith.CeilDiv(steps, plan.Steps())
+	pass := scan.Pass{Tiles: tiles, Levels: arith.CeilDiv(bits.Len(uint(tiles-1)), scan.FanBits), Wait: d.waits() && tiles > 1}
 	var cuts, links slice
 	switch {
 	case kind != rows.Single:
@@ -112,7 +113,7 @@ func (d *routine) fold(kernel string, s Sequence, m matrix, r Rows, kind rows.Ki
 		l := newLaunch("scan", kernel, append([]int{plan.Width, plan.Packs, int(kind)}, settings...)...).of(t.Word())
 		l.passRows(r, n)
 		l.passSlices(cuts)
-		l.pass(pass.Tiles, pass.Levels, oneIf(pass.Wait), only)
+		l.pass(pass.Tiles, pass.Levels, arith.OneIf(pass.Wait), only)
 		l.passSlices(links)
 		l.passOperator(op)
 		l.passFunc(s.loader(m))

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -54,7 +55,7 @@ func (s Scatter) Put(q *engine.Queue, repeats layout.Axes) error {
 		l.passFunc(s.Places.reader(m))
 		l.passFunc(s.Values.loader(m))
 		l.passFunc(lost.reader(m))
-		d.runOver(l, ceilDiv(n, packs))
+		d.runOver(l, arith.CeilDiv(n, packs))
 	})
 }
 
@@ -106,15 +107,15 @@ func (s Scatter) Add(q *engine.Queue, edges Operand) error {
 			held = min(s.affordable(), scatteredPacks*m[1].width, dense.MaxElements)
 		}
 		m[1].width = min(m[1].width, held)
-		l := newLaunch("scattering", "Accumulate", m[1].width, held/m[1].width, slots, oneIf(places*scattering.Banks <= slots), oneIf(searches), oneIf(counts))
+		l := newLaunch("scattering", "Accumulate", m[1].width, held/m[1].width, slots, arith.OneIf(places*scattering.Banks <= slots), arith.OneIf(searches), arith.OneIf(counts))
 		l.of(s.Places.Formula.Type(), t).pass(n)
 		l.passSlices(edges.slice(), sums)
 		l.passFunc(s.Places.reader(m))
 		l.passFunc(s.Values.reader(m))
 		// Each block has work enough to repay its copy of the sums, and too little to overflow
 		// a count. Shared memory lets fewer run at once than usual, and those suffice.
-		most := ceilDiv(d.resident(), 2)
-		d.run(l, max(min(ceilDiv(n, max(blockThreads*held, slots)), most), ceilDiv(n, math.MaxInt32)))
+		most := arith.CeilDiv(d.resident(), 2)
+		d.run(l, max(min(arith.CeilDiv(n, max(blockThreads*held, slots)), most), arith.CeilDiv(n, math.MaxInt32)))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -84,5 +85,5 @@ func (d *routine) sortShortRows(s Sequence, r Rows, order Order, keys Operand) {
 	l.pass(r.Count, r.Length)
 	l.passSlices(keys.slice())
 	l.passFunc(s.loader(s.unpacked()))
-	d.run(l, ceilDiv(r.Count, perBlock))
+	d.run(l, arith.CeilDiv(r.Count, perBlock))
 }

@@ -3,6 +3,7 @@ package primitive
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -53,7 +54,7 @@ func MultiplySparse(q *engine.Queue, a Sparse, x, out, dot Operand) error {
 // team returns the threads that suit a typical row, and whether the longest gives each few enough entries.
 func (a Sparse) team() (team sparse.Team, short bool) {
 	const mostMembers, mostEach = 16, 32
-	mean := ceilDiv(a.Values.Shape.Size(), a.Count)
+	mean := arith.CeilDiv(a.Values.Shape.Size(), a.Count)
 	for team.Members = 1; mean > team.Members*sparse.MaxBatch && team.Members < mostMembers; {
 		team.Members *= 2
 	}
@@ -65,9 +66,9 @@ func (a Sparse) team() (team sparse.Team, short bool) {
 
 // shortRows returns each block's part of the dot product, if that is wanted.
 func (d *routine) shortRows(a Sparse, team sparse.Team, x, out Operand, dotted bool) Operand {
-	blocks := ceilDiv(a.Count*team.Members, blockThreads)
-	dots := d.alloc(blocks*oneIf(dotted), out.Type.Size())
-	l := newLaunch("sparse", "ShortRows", team.Members, team.Batch, oneIf(dotted)).of(out.Type)
+	blocks := arith.CeilDiv(a.Count*team.Members, blockThreads)
+	dots := d.alloc(blocks*arith.OneIf(dotted), out.Type.Size())
+	l := newLaunch("sparse", "ShortRows", team.Members, team.Batch, arith.OneIf(dotted)).of(out.Type)
 	l.passSlices(a.Splits.slice(), a.Columns.slice(), a.Values.slice(), out.slice(), dots)
 	l.passFunc(elementsOf(x, byRowAndColumn(x), loading))
 	d.run(l, blocks)

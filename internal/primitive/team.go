@@ -1,6 +1,9 @@
 package primitive
 
-import "github.com/anywarp/anywarp/internal/kernels/dense"
+import (
+	"github.com/anywarp/anywarp/internal/arith"
+	"github.com/anywarp/anywarp/internal/kernels/dense"
+)
 
 const (
 	// stepBytes is how much of the lead operand a thread has in flight at once.
@@ -44,9 +47,13 @@ func chooseTeam(m *matrix, lead *Operand, affordable int) dense.Team {
 		for team.Members*4 <= min(steps, blockThreads) {
 			team.Members *= 4
 		}
+		// Rows of some kilobytes stream faster to a whole warp, in shorter steps, than to half of one.
+		if team.Members == 16 && steps >= 32 {
+			team.Members, team.Packs = 32, max(team.Packs/2, 1)
+		}
 	case steps >= 16:
 		// Threads that there are no rows for become members.
-		for team.Members = blockThreads / teamsAcross; blockThreads/team.Members >= 2*ceilDiv(rows, team.RowPack); {
+		for team.Members = blockThreads / teamsAcross; blockThreads/team.Members >= 2*arith.CeilDiv(rows, team.RowPack); {
 			team.Members *= 2
 		}
 	}

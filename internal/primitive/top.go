@@ -1,6 +1,7 @@
 package primitive
 
 import (
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/kernels/selection"
 	"github.com/anywarp/anywarp/internal/layout"
@@ -31,7 +32,7 @@ func (d *routine) topK(s Sequence, r Rows, k int, order Order, keys, indexes Ope
 	var origins slice
 	for length := r.Length; ; {
 		held, width := heldForTopK(s, length), m[1].width
-		tiles := ceilDiv(length, blockThreads*held)
+		tiles := arith.CeilDiv(length, blockThreads*held)
 		kept := (tiles-1)*k + min(k, length-(tiles-1)*blockThreads*held)
 		keysOut, indexesOut := keys.slice(), indexes.slice()
 		if tiles > 1 {

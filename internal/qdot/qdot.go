@@ -5,6 +5,7 @@ package qdot
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/quant"
 )
 
@@ -31,7 +32,7 @@ func (k Kernels) Multiply(out []float32, m quant.Matrix, x []Span, next []byte) 
 		next = m.Data[:1]
 	}
 	stride, steps := len(next)/streams, m.Rows*len(x)
-	advance := (stride + steps - 1) / steps
+	advance := arith.CeilDiv(stride, steps)
 	if fetchesInOrder {
 		stride, advance = advance, streams*advance
 	}

@@ -1,6 +1,10 @@
 package qdot
 
-import "math"
+import (
+	"math"
+
+	"github.com/anywarp/anywarp/internal/arith"
+)
 
 const (
 	spanValues  = 256 // a whole number of blocks of every format
@@ -20,7 +24,7 @@ type Span struct {
 }
 
 // Spans returns how many Spans hold a vector of the given length.
-func Spans(length int) int { return (length + spanValues - 1) / spanValues }
+func Spans(length int) int { return arith.CeilDiv(length, spanValues) }
 
 // start returns where span i of a vector begins. The last one backs up to end
 // where the vector does, so that kernels have no tails and stay within a row.

@@ -3,6 +3,7 @@ package qgemm
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/quant"
 	"github.com/anywarp/anywarp/internal/simd"
 )
@@ -46,7 +47,7 @@ type lookahead struct {
 // lookAhead returns the lookahead that covers some weights in so many steps.
 func lookAhead(weights []byte, steps int) lookahead {
 	stride := len(weights) / 4
-	return lookahead{uintptr(unsafe.Pointer(&weights[0])), stride, ceilDiv(stride, steps)}
+	return lookahead{uintptr(unsafe.Pointer(&weights[0])), stride, arith.CeilDiv(stride, steps)}
 }
 
 func (k kernel) with(unpack func(strip, block unsafe.Pointer, stride int, ahead *lookahead)) kernel {

@@ -14,6 +14,7 @@ package qgemm
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/quant"
 )
 
@@ -47,7 +48,7 @@ func (m *Multiplier) Load(kernels *Kernels, f quant.Format, tokens [][]float32) 
 	}
 	m.kernel, m.tokens = k, len(tokens)
 	reserve(&m.panel, k.strips*stripBytes)
-	reserve(&m.records, ceilDiv(len(tokens[0]), k.depth)*len(tokens)*k.record)
+	reserve(&m.records, arith.CeilDiv(len(tokens[0]), k.depth)*len(tokens)*k.record)
 	for t, x := range tokens {
 		for block := 0; len(x) > 0; block++ {
 			if len(x) < k.depth {
@@ -68,14 +69,14 @@ func (m *Multiplier) record(block, token int) unsafe.Pointer {
 // columns of sums that lie past those. As it ends, it brings the start of next into the cache.
 func (m *Multiplier) Multiply(sums *Sums, w quant.Matrix, next []byte) {
 	k := m.kernel
-	rows, blocks := k.strips*k.lanes, ceilDiv(w.Columns, k.depth)
+	rows, blocks := k.strips*k.lanes, arith.CeilDiv(w.Columns, k.depth)
 	rowBytes := w.Format.Bytes(w.Columns)
 	for t := range m.tokens {
-		clear(sums[t][:ceilDiv(w.Rows, rows)*rows])
+		clear(sums[t][:arith.RoundUp(w.Rows, rows)])
 	}
 
 	// Tiles are of nearly one height, since a short one would wait for its own sums.
-	tiles := ceilDiv(m.tokens, len(k.tiles))
+	tiles := arith.CeilDiv(m.tokens, len(k.tiles))
 	short, tall := m.tokens/tiles, m.tokens%tiles
 	runs := [...]struct{ first, height, count int }{{0, short + 1, tall}, {tall * (short + 1), short, tiles - tall}}
 
@@ -128,5 +129,3 @@ func reserve(b *[]byte, n int) {
 	}
 	*b = (*b)[:n]
 }
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/quant"
 	"github.com/anywarp/anywarp/internal/quant/quanttest"
 	"github.com/anywarp/anywarp/internal/simd"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 type variant struct {
@@ -98,6 +100,7 @@ func (t trial) check(w quant.Matrix, tokens [][]float32) {
 }
 
 func TestEveryNumberOfTokens(t *testing.T) {
+	tier.Slow(t)
 	eachTrial(t, func(t trial) {
 		w := quanttest.Random(t.Rand, t.format, 80, 512)
 		for count := 1; count <= MaxTokens; count += 1 + count/18*4 {
@@ -112,7 +115,7 @@ func (t trial) eachShape(test func(w quant.Matrix)) {
 	block := t.format.BlockValues()
 	for _, rows := range []int{1, 7, 16, 33, 64, 71} {
 		for _, columns := range []int{1, 127, 256, 257, 700} {
-			test(quanttest.Random(t.Rand, t.format, rows, ceilDiv(columns, block)*block))
+			test(quanttest.Random(t.Rand, t.format, rows, arith.RoundUp(columns, block)))
 		}
 	}
 }

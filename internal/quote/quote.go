@@ -2,15 +2,16 @@
 package quote
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 var (
-	plainWord  = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	assignment = regexp.MustCompile(`^\w+=`)
+	plainWord  = lazy.Regexp(`^[\w@%+=:,./-]+$`)
+	assignment = lazy.Regexp(`^\w+=`)
 )
 
 // Command joins words so that a POSIX shell reads each as it is.
@@ -18,7 +19,7 @@ func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plainWord.MatchString(word) || i == 0 && assignment.MatchString(word) {
+		if !plainWord().MatchString(word) || i == 0 && assignment().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/anywarp/anywarp/internal/raw"
 	"github.com/anywarp/anywarp/internal/raw/rawtest"
 	"github.com/anywarp/anywarp/internal/target"
+	"github.com/anywarp/anywarp/internal/tier"
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
@@ -84,6 +85,7 @@ extern "C" __global__ void f(void*, const char*, float* const*, const float** p,
 `
 
 func TestEntriesAndTheirTypes(t *testing.T) {
+	tier.Slow(t)
 	for _, processor := range []string{"sm_90", "gfx90a"} {
 		t.Run(processor, func(t *testing.T) {
 			for entry, want := range map[string]string{
@@ -133,6 +135,7 @@ func summary(params []raw.Param) string {
 }
 
 func TestTextThatCountsOnWholeWaves(t *testing.T) {
+	tier.Slow(t)
 	compile := compilerFor(t, "gfx90a")
 	for _, expression := range []string{"__shfl_down(*x, 32)", "__ballot(*x)", "__shfl_down_sync(~0ull, *x, 32)"} {
 		source := backend.Source{Text: "__global__ void k(int* x) { *x = " + expression + "; }"}

@@ -2,13 +2,13 @@ package raw
 
 import (
 	"fmt"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/gpubin"
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // A Param is all that is known of a parameter.
@@ -39,21 +39,21 @@ func long(windows, elsewhere dtype.Type) dtype.Type {
 }
 
 var (
-	qualifiers = regexp.MustCompile(`( const| volatile| restrict)*$`)
-	hipVector  = regexp.MustCompile(`^HIP_vector_type<([a-z ]+), ([1-4])u?>$`)
-	cudaVector = regexp.MustCompile(`^(u?)(char|short|int|long|longlong|float|double|__half|__nv_bfloat16|__hip_bfloat16)([1-4])(?:_\d+a)?$`)
+	qualifiers = lazy.Regexp(`( const| volatile| restrict)*$`)
+	hipVector  = lazy.Regexp(`^HIP_vector_type<([a-z ]+), ([1-4])u?>$`)
+	cudaVector = lazy.Regexp(`^(u?)(char|short|int|long|longlong|float|double|__half|__nv_bfloat16|__hip_bfloat16)([1-4])(?:_\d+a)?$`)
 )
 
 // setType takes a type as a demangler spells it: "float const*".
 func (p *Param) setType(spelling string) {
 	p.Spelling = spelling
-	name := qualifiers.ReplaceAllString(spelling, "")
+	name := qualifiers().ReplaceAllString(spelling, "")
 	if referent, ok := strings.CutSuffix(name, "&"); ok { // a reference is passed as an address
 		name = referent + "*"
 	}
 	name, isPointer := strings.CutSuffix(name, "*")
-	p.Const = isPointer && strings.Contains(qualifiers.FindString(name), "const")
-	p.Element, p.Lanes = element(qualifiers.ReplaceAllString(name, ""))
+	p.Const = isPointer && strings.Contains(qualifiers().FindString(name), "const")
+	p.Element, p.Lanes = element(qualifiers().ReplaceAllString(name, ""))
 	switch {
 	case isPointer, strings.Contains(name, "(*)") && !strings.HasSuffix(name, ">"):
 		p.Class = gpubin.Pointer
@@ -72,9 +72,9 @@ func (p *Param) setType(spelling string) {
 
 func element(name string) (_ dtype.Type, lanes int) {
 	count := "1"
-	if match := hipVector.FindStringSubmatch(name); match != nil {
+	if match := hipVector().FindStringSubmatch(name); match != nil {
 		name, count = match[1], match[2]
-	} else if match := cudaVector.FindStringSubmatch(name); match != nil {
+	} else if match := cudaVector().FindStringSubmatch(name); match != nil {
 		name, count = strings.Replace(match[2], "longlong", "long long", 1), match[3]
 		if match[1] != "" {
 			name = "unsigned " + name

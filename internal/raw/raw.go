@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/gpubin"
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
@@ -32,7 +32,7 @@ const declareWitness = `
 template <class anywarp_type, anywarp_type> __global__ void ` + witness + `() {}
 `
 
-var errorInText = regexp.MustCompile(`kernel\.cu[(:][\d:)]+ (\w+ )?error`)
+var errorInText = lazy.Regexp(`kernel\.cu[(:][\d:)]+ (\w+ )?error`)
 
 // Compile builds a source, and finds an entry in the result.
 func Compile(compile func(backend.Source) ([]byte, error), s backend.Source, entry string) (*Kernel, error) {
@@ -42,7 +42,7 @@ func Compile(compile func(backend.Source) ([]byte, error), s backend.Source, ent
 	}
 	code, err := compile(s)
 	if err != nil {
-		if log := err.Error(); strings.Contains(log, witness) && !errorInText.MatchString(log) {
+		if log := err.Error(); strings.Contains(log, witness) && !errorInText().MatchString(log) {
 			err = fmt.Errorf("%w\nthe entry must name one __global__ function; give a template its arguments, and an overload by its mangled symbol", err)
 		}
 		return nil, err
@@ -60,7 +60,7 @@ func Choose(modules []gpubin.Module, device target.ID, entry string) (*Kernel, e
 	if len(fitting) == 0 {
 		return nil, misfit(modules, device)
 	}
-	best := slices.MaxFunc(fitting, func(a, b gpubin.Module) int { return slices.Compare(merits(a), merits(b)) })
+	best := slices.MaxFunc(fitting, func(a, b gpubin.Module) int { return slices.Compare(merits(a, device), merits(b, device)) })
 	// The modules of a file come from one source, so a compressed one has the kernels of any other.
 	// PTX also tells more of their parameters than a cubin does.
 	readable := slices.DeleteFunc(slices.Clone(modules), func(m gpubin.Module) bool { return m.Compression != "" || m.Code == nil })
@@ -85,11 +85,14 @@ func Choose(modules []gpubin.Module, device target.ID, entry string) (*Kernel, e
 	return k, nil
 }
 
-// merits puts machine code first, then the newest and most specific target.
-func merits(m gpubin.Module) []int {
+// merits puts machine code first, then the newest and most specific target. Last
+// comes a cubin that only some drivers take.
+func merits(m gpubin.Module, device target.ID) []int {
 	compiled, specific := 1, len(m.Suffix)
 	if m.Kind == gpubin.PTX {
 		compiled = 0
+	} else if m.Kind == gpubin.Cubin && m.ObstacleOn(device) != gpubin.NoObstacle {
+		compiled = -1
 	}
 	return []int{compiled, m.Target.SM(), specific, -m.GenericVersion}
 }

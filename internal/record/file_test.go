@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/anywarp/anywarp/internal/gemm"
 	"github.com/anywarp/anywarp/internal/portable"
 	"github.com/anywarp/anywarp/internal/target"
 )
@@ -19,6 +20,9 @@ import (
 //
 //go:embed testdata/version1.jsonl
 var version1 string
+
+//go:embed testdata/version2.jsonl
+var version2 string // likewise
 
 func save(t *testing.T, text string) string {
 	t.Helper()
@@ -58,6 +62,17 @@ func TestReadsVersion1(t *testing.T) {
 		if got := read(t, save(t, text)); len(got.Kernels) != 2 || !reflect.DeepEqual(got, r) {
 			t.Errorf("%s: got %+v, want %+v", name, got, r)
 		}
+	}
+}
+
+func TestReadsVersion2(t *testing.T) {
+	want := []Product{
+		{gemm.Spelling{Type: "float32", Layout: "NT", Batches: 2, Rows: 3, Columns: 5, Depth: 7, TF32: true}, []string{"tiles-64x64", "dots"}},
+		{gemm.Spelling{Type: "bfloat16", Layout: "NN", Batches: 1, Rows: 64, Columns: 32, Depth: 16, Groups: 4}, []string{"tiles-64x64"}},
+	}
+	r := read(t, save(t, version2))
+	if !reflect.DeepEqual(r.Products, want) || len(r.Kernels) != 1 || r.Kernels[0].Needs != 1 || r.Cut != nil {
+		t.Errorf("got %+v, want one kernel that needs matrix units, and %+v", r, want)
 	}
 }
 

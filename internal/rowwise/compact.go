@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
 )
@@ -18,11 +19,11 @@ type Marks struct {
 }
 
 // MarksBytes returns how much memory the marks of n elements take. It begins with the number kept, an int64.
-func MarksBytes(n int) int { return 8 * (1 + ceilDiv(n, tileLen) + ceilDiv(n, 64)) }
+func MarksBytes(n int) int { return 8 * (1 + arith.CeilDiv(n, tileLen) + arith.CeilDiv(n, 64)) }
 
 // MarksAt returns the marks that lie in such memory.
 func MarksAt(data unsafe.Pointer, n int) Marks {
-	counts := sliceAt[int](data, 1+ceilDiv(n, tileLen))
+	counts := sliceAt[int](data, 1+arith.CeilDiv(n, tileLen))
 	return Marks{n, counts[1:], &counts[0], sliceAt[uint64](data, MarksBytes(n)/8)[len(counts):]}
 }
 
@@ -65,7 +66,7 @@ func (m Marks) Compact(s Sequence, out unsafe.Pointer) error {
 	in := source(s, s.Formula.Type(), false)
 	move := bySize(in.size, keepMarked[uint8], keepMarked[uint16], keepMarked[uint32], keepMarked[uint64])
 	t.eachTile(m.n, func(w *worker, first, end int) {
-		move(out, m.starts[first/tileLen], w.load(in, span(first, end)), m.bits[first/64:ceilDiv(end, 64)])
+		move(out, m.starts[first/tileLen], w.load(in, span(first, end)), m.bits[first/64:arith.CeilDiv(end, 64)])
 	})
 	return t.err()
 }

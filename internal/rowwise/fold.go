@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
@@ -104,15 +105,15 @@ func newFolder(s Sequence, op Operator, m mode, hasLanes bool) (*folder, error) 
 
 	steps := stepsOf(f.rows)
 	f.bandLanes = min(max(tileLen/steps, minLanes), maxLanes, f.lanes)
-	f.bands, f.tileSteps = ceilDiv(f.lanes, f.bandLanes), tileLen/f.bandLanes
-	f.sections = ceilDiv(steps, sectionTiles*f.tileSteps)
+	f.bands, f.tileSteps = arith.CeilDiv(f.lanes, f.bandLanes), tileLen/f.bandLanes
+	f.sections = arith.CeilDiv(steps, sectionTiles*f.tileSteps)
 	f.identity, f.initial = f.repeated(op.Identity), f.repeated(op.Initial)
 	f.carries = f.newFolds(f.lanes * (f.sections - 1))
 	return f, nil
 }
 
 func (f *folder) newFolds(n int) unsafe.Pointer {
-	return unsafe.Pointer(unsafe.SliceData(make([]uint64, ceilDiv(n*f.foldType.Size(), 8))))
+	return unsafe.Pointer(unsafe.SliceData(make([]uint64, arith.CeilDiv(n*f.foldType.Size(), 8))))
 }
 
 func (f *folder) repeated(bits uint64) unsafe.Pointer {

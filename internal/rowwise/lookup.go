@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
@@ -78,7 +79,7 @@ func (v *view) pick(picks []int, axes []int, first int, out unsafe.Pointer) erro
 	for i, size := range v.sizes {
 		data := out
 		if !plain {
-			data = unsafe.Pointer(&make([]uint64, ceilDiv(len(picks)*size, 8))[0])
+			data = unsafe.Pointer(&make([]uint64, arith.CeilDiv(len(picks)*size, 8))[0])
 		}
 		move := bySize(size, gatherLine[uint8], gatherLine[uint16], gatherLine[uint32], gatherLine[uint64])
 		steps := picks
@@ -137,7 +138,7 @@ func SearchSorted(table, values Sequence, right bool, out unsafe.Pointer) error 
 		find   = bySize(typ.Size(), searchLine[uint8], searchLine[uint16], searchLine[uint32], searchLine[uint64])
 		places = sliceAt[int](out, layout.Shape(values.Shape).Size())
 	)
-	t.each(ceilDiv(len(places), tileLen), func(w *worker, tile int) {
+	t.each(arith.CeilDiv(len(places), tileLen), func(w *worker, tile int) {
 		first, end := tile*tileLen, min((tile+1)*tileLen, len(places))
 		keys := w.load(sought, span(first, end))
 		sorted.eachLine(0, first, end, func(l line, from, to int) {

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/anywarp/anywarp/internal/arith"
 )
 
 const (
@@ -30,12 +32,12 @@ func (s *sorter[W, C]) radixSort(p part, in interval[W], stack []C) {
 	if in.width > 2*width {
 		in = between(bounds(s.keysOf(p)))
 	}
-	passes := ceilDiv(in.width, width)
+	passes := arith.CeilDiv(in.width, width)
 	if passes <= 1 || passes <= fewPasses && p.len()*int(unsafe.Sizeof(in.least)) <= cachedBytes {
 		// Memory comes into the cache much sooner in order than as it is scattered to.
 		clear(s.keys[1-p.side][p.first:p.end])
 		for pass := range passes {
-			width = ceilDiv(in.width, passes)
+			width = arith.CeilDiv(in.width, passes)
 			p.side = s.distribute(p, digit[W]{in.least, pass * width, width}, stack[:1<<width])
 		}
 		s.move(p, p.first, 0)
@@ -103,7 +105,7 @@ func (s *sorter[W, C]) insertionSort(p part) {
 
 // radixSortTogether splits a part by its top digit, and sorts the buckets as rows.
 func (s *sorter[W, C]) radixSortTogether(p part) {
-	shares := min(ceilDiv(p.len(), grain), 2*cores())
+	shares := min(arith.CeilDiv(p.len(), grain), 2*cores())
 	share := func(i int) part { return part{p.first + i*p.len()/shares, p.first + (i+1)*p.len()/shares, p.side} }
 
 	leasts, mosts := make([]W, shares), make([]W, shares)

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
 )
@@ -97,7 +98,7 @@ func (r *ranking[W]) restoreTies(t *team, in *view, all *rows.Rows, keys, ranks 
 	if !r.tied.Load() {
 		return
 	}
-	sections := ceilDiv(stepsOf(all), sectionLen)
+	sections := arith.CeilDiv(stepsOf(all), sectionLen)
 	cut := func(section int) cut { return cutAt(all, section*sectionLen) }
 
 	earlier := make([]ties, sections) // in the row that each section starts in

@@ -43,6 +43,4 @@ func cutAt(r *rows.Rows, step int) cut {
 	return cut{row, step - row}
 }
 
-func ceilDiv(x, y int) int { return (x + y - 1) / y }
-
 func sliceAt[T any](data unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(data), n) }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
@@ -53,7 +54,7 @@ func (s *Sort) plan() plan {
 	}
 	reserve := func(size int) place {
 		start := p.scratchBytes
-		p.scratchBytes += ceilDiv(s.Rows.Elements*size, 8) * 8
+		p.scratchBytes += arith.RoundUp(s.Rows.Elements*size, 8)
 		return place(start)
 	}
 	keySize, indexSize := s.Formula.Type().Size(), s.IndexType.Size()
@@ -185,7 +186,7 @@ func (s *sorter[W, C]) sortRows(count int, start func(row int) int, ranks func(r
 	rowAt := func(step int) int {
 		return rows.Search(count, func(row int) bool { return start(row)-origin+row >= step })
 	}
-	s.each(ceilDiv(start(count)-origin+count, grain), func(w *worker, task int) {
+	s.each(arith.CeilDiv(start(count)-origin+count, grain), func(w *worker, task int) {
 		row, end := rowAt(task*grain), rowAt((task+1)*grain)
 		for first := start(row); row < end; row++ {
 			p := part{first, start(row + 1), side}

@@ -3,6 +3,7 @@ package rowwise
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
 	"github.com/anywarp/anywarp/internal/kernels/sparse"
 )
@@ -23,7 +24,7 @@ func MultiplySparse[T sparse.Real](p SparseProduct, values, x, out unsafe.Pointe
 	const leastSteps = 256 // which keeps the remainders a small part of the work
 	m := multiplier[T]{p, sliceAt[T](values, len(p.Columns)), x}
 	result, steps := sliceAt[T](out, p.Rows.Count*p.Across), max(2*tileLen/p.Across, leastSteps)
-	sections := ceilDiv(stepsOf(&p.Rows), steps)
+	sections := arith.CeilDiv(stepsOf(&p.Rows), steps)
 	remainders, openRows := make([]T, sections*p.Across), make([]int, sections)
 
 	sumRows := m.sumMatrixRows

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend/host/panics"
 	"github.com/anywarp/anywarp/internal/formula"
 )
@@ -85,7 +86,7 @@ func (t *team) err() error {
 
 // eachTile shares out n elements, a tile at a time.
 func (t *team) eachTile(n int, do func(w *worker, first, end int)) {
-	t.each(ceilDiv(n, sectionLen), func(w *worker, section int) {
+	t.each(arith.CeilDiv(n, sectionLen), func(w *worker, section int) {
 		for first := section * sectionLen; first < min((section+1)*sectionLen, n); first += tileLen {
 			do(w, first, min(first+tileLen, n))
 		}

@@ -3,6 +3,7 @@ package rowwise
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/kernels/rows"
 )
 
@@ -39,7 +40,7 @@ func topK[W rows.Word](s Sequence, k int, descending bool, keys, indexes unsafe.
 	}
 
 	if atOnce := sectionLen / length; atOnce > 0 {
-		t.each(ceilDiv(count, atOnce), func(w *worker, task int) {
+		t.each(arith.CeilDiv(count, atOnce), func(w *worker, task int) {
 			room := make(leaders[W], 0, k)
 			for row := task * atOnce; row < min((task+1)*atOnce, count); row++ {
 				store(find(w, room, row, 0, length), row)
@@ -47,7 +48,7 @@ func topK[W rows.Word](s Sequence, k int, descending bool, keys, indexes unsafe.
 		})
 		return t.err()
 	}
-	sections := ceilDiv(length, sectionLen)
+	sections := arith.CeilDiv(length, sectionLen)
 	found := make([]leaders[W], count*sections)
 	t.each(len(found), func(w *worker, task int) {
 		first := task % sections * sectionLen

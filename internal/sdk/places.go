@@ -5,10 +5,11 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // Variable names the environment variable that lists SDK roots to try first.
@@ -114,11 +115,11 @@ func matches(dir string, patterns ...string) []string {
 // Within returns what exists of each pattern in a folder, newest version first.
 func Within(dir string, patterns ...string) []string { return matches(dir, patterns...) }
 
-var digits = regexp.MustCompile(`\d+`)
+var digits = lazy.Regexp(`\d+`)
 
 func version(path string) []int {
 	var numbers []int
-	for _, text := range digits.FindAllString(path, -1) {
+	for _, text := range digits().FindAllString(path, -1) {
 		n, _ := strconv.Atoi(text)
 		numbers = append(numbers, n)
 	}

@@ -32,7 +32,7 @@ const (
 // A Result is the outcome of one check.
 type Result struct {
 	Name     string   `json:"name"`
-	Verdict  Verdict  `json:"verdict"`
+	Verdict  Verdict  `json:"outcome"`
 	Messages []string `json:"messages,omitempty"`
 }
 

@@ -206,6 +206,7 @@ func addAVX2(s *Set) {
 	s.kernels[dtype.Float32][formula.Pow].replace(powFloat32AVX2, 8, 2)
 	s.kernels[dtype.Float32][formula.Atan2].replace(atan2Float32AVX2, 16, 2)
 	s.kernels[dtype.Float32][formula.Hypot].replace(hypotFloat32AVX2, 8, 2)
+	s.kernels[dtype.Float32][formula.GELU].replace(gELUFloat32AVX2, 16, 1)
 	s.kernels[dtype.Float32][formula.Cbrt].replace(cbrtFloat32AVX2, 8, 1)
 	s.kernels[dtype.Float32][formula.Exp].replace(expFloat32AVX2, 16, 1)
 	s.kernels[dtype.Float32][formula.Exp2].replace(exp2Float32AVX2, 16, 1)
@@ -804,6 +805,9 @@ func atan2Float32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
 
 //go:noescape
 func hypotFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func gELUFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)
 
 //go:noescape
 func cbrtFloat32AVX2(out unsafe.Pointer, x, y, z Source, n int) (done int)

@@ -208,6 +208,7 @@ func addAVX512(s *Set) {
 	s.kernels[dtype.Float32][formula.Pow].replace(powFloat32AVX512, 16, 2)
 	s.kernels[dtype.Float32][formula.Atan2].replace(atan2Float32AVX512, 32, 2)
 	s.kernels[dtype.Float32][formula.Hypot].replace(hypotFloat32AVX512, 32, 2)
+	s.kernels[dtype.Float32][formula.GELU].replace(gELUFloat32AVX512, 32, 1)
 	s.kernels[dtype.Float32][formula.Cbrt].replace(cbrtFloat32AVX512, 32, 1)
 	s.kernels[dtype.Float32][formula.Exp].replace(expFloat32AVX512, 32, 1)
 	s.kernels[dtype.Float32][formula.Exp2].replace(exp2Float32AVX512, 32, 1)
@@ -807,6 +808,9 @@ func atan2Float32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
 
 //go:noescape
 func hypotFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
+
+//go:noescape
+func gELUFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)
 
 //go:noescape
 func cbrtFloat32AVX512(out unsafe.Pointer, x, y, z Source, n int) (done int)

@@ -1,3 +1,5 @@
+//go:build thorough
+
 package simd
 
 import (

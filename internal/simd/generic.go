@@ -149,6 +149,7 @@ func addMath(s *Set) {
 	one(formula.Trunc, simt.Trunc, math.Trunc)
 	one(formula.RoundToEven, simt.RoundToEven, math.RoundToEven)
 	one(formula.Sqrt, simt.Sqrt, math.Sqrt)
+	one(formula.GELU, scalar.GELUFloat32, scalar.GELUFloat64)
 	one(formula.Cbrt, simt.Cbrt, math64.Cbrt)
 	one(formula.Exp, simt.Exp, math64.Exp)
 	one(formula.Exp2, simt.Exp2, math64.Exp2)

@@ -32,19 +32,20 @@ var (
 
 // RegisterTrusted registers the calling package's files as device code that
 // is known to stay in bounds.
-func RegisterTrusted(files fs.FS) { register(Set{Files: files, Trusted: true}) }
+func RegisterTrusted(files fs.FS) { register(Set{Files: files, Trusted: true}, 0) }
 
 // RegisterRare is RegisterTrusted for code that few programs need.
-func RegisterRare(files fs.FS) { register(Set{Files: files, Trusted: true, Rare: true}) }
+func RegisterRare(files fs.FS) { register(Set{Files: files, Trusted: true, Rare: true}, 0) }
+
+// RegisterChecked registers the calling package's files as device code that
+// keeps its checks on every device, as a user's does.
+func RegisterChecked(files fs.FS) { register(Set{Files: files}, 0) }
 
 // RegisterForCaller registers files for the package that called the caller.
-func RegisterForCaller(files fs.FS) { register(Set{Files: files}) }
+func RegisterForCaller(files fs.FS) { register(Set{Files: files}, 1) }
 
-func register(set Set) {
-	skip := 3 // runtime.Callers, register, and its exported wrapper
-	if !set.Trusted {
-		skip++
-	}
+func register(set Set, intermediaries int) {
+	skip := 3 + intermediaries // runtime.Callers, register, and its exported wrapper
 	var pcs [1]uintptr
 	runtime.Callers(skip, pcs[:])
 	frame, _ := runtime.CallersFrames(pcs[:]).Next()

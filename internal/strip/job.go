@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend/host/panics"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/formula"
@@ -71,7 +72,7 @@ func (j *job) release() {
 
 // shares returns the number of tasks that so many elements are worth.
 func (j *job) shares(elements int) int {
-	shares := elements / ceilDiv(taskCost, j.cost+1)
+	shares := elements / arith.CeilDiv(taskCost, j.cost+1)
 	if shares <= 1 {
 		return 1
 	}

@@ -1,6 +1,7 @@
 package strip
 
 import (
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/simd"
 )
@@ -24,8 +25,8 @@ func mapWith(loops *simd.Set, f formula.Formula, shape []int, inputs []Operand, 
 	}
 
 	elements, tiles := j.count(j.kept)
-	j.mapping = mapping{outs: j.views[len(inputs):], tiles: tiles, tilesPerTask: ceilDiv(tiles, j.shares(elements))}
-	tasks := ceilDiv(tiles, j.tilesPerTask)
+	j.mapping = mapping{outs: j.views[len(inputs):], tiles: tiles, tilesPerTask: arith.CeilDiv(tiles, j.shares(elements))}
+	tasks := arith.CeilDiv(tiles, j.tilesPerTask)
 	return j.run(tasks, tasks, (*worker).mapTiles)
 }
 

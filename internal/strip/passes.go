@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/formula"
 	dims "github.com/anywarp/anywarp/internal/layout"
 )
@@ -49,7 +50,7 @@ func Fold(f formula.Formula, kept, reduced []int, inputs, outputs []Operand) err
 			}
 		}
 	}
-	for range min(ceilDiv(kept[0], batch), runtime.GOMAXPROCS(0)) - 1 {
+	for range min(arith.CeilDiv(kept[0], batch), runtime.GOMAXPROCS(0)) - 1 {
 		running.Go(work)
 	}
 	work()
@@ -65,7 +66,9 @@ func batchOf(kept, reduced []int, inputs []Operand) int {
 		return 0
 	}
 	batch := batchLen / (dims.Shape(kept[1:]).Size() * dims.Shape(reduced).Size())
-	cutsLines := func(o Operand) bool { return abs(o.Strides[0]) == 1 && abs(o.Strides[len(o.Strides)-1]) > 1 }
+	cutsLines := func(o Operand) bool {
+		return arith.Abs(o.Strides[0]) == 1 && arith.Abs(o.Strides[len(o.Strides)-1]) > 1
+	}
 	if batch < blockEdge && slices.ContainsFunc(inputs, cutsLines) {
 		return 0
 	}
@@ -155,7 +158,7 @@ func (p *plan) temporaries(kept, reduced []int) (operands []Operand) {
 		if p.ofRows[i] {
 			l = dims.Layout{Shape: kept, Strides: slices.Concat(dims.Contiguous(kept).Strides, make([]int, len(reduced)))}
 		}
-		operands = append(operands, Operand{Data: unsafe.Pointer(&make([]uint64, ceilDiv(l.Shape.Size()*size, 8))[0]), Strides: l.Strides})
+		operands = append(operands, Operand{Data: unsafe.Pointer(&make([]uint64, arith.CeilDiv(l.Shape.Size()*size, 8))[0]), Strides: l.Strides})
 	}
 	return operands
 }
@@ -188,7 +191,7 @@ func (p pass) store(shape []int, operands []Operand) error {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(abs(strides[y]), abs(strides[x])) })
+	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(arith.Abs(strides[y]), arith.Abs(strides[x])) })
 	inOrder := func(values []int) (ordered []int) {
 		for _, axis := range order {
 			ordered = append(ordered, values[axis])

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/simd"
 )
@@ -131,6 +132,6 @@ func (j *job) reuse(size int) int {
 // reserve returns the offset of new bytes in each worker's scratch.
 func (j *job) reserve(bytes int) int {
 	offset := j.scratchBytes
-	j.scratchBytes += ceilDiv(bytes, cacheLine) * cacheLine
+	j.scratchBytes += arith.RoundUp(bytes, cacheLine)
 	return offset
 }

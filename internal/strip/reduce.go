@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/simd"
@@ -68,9 +69,9 @@ func reduceWith(loops *simd.Set, f formula.Formula, r formula.Reduction, kept, r
 	j.series = series
 	j.reservePartials()
 	shares := j.shares(results * j.terms)
-	j.cutSeries(min(ceilDiv(shares, series), sharedResults/results))
-	j.seriesPerTask = ceilDiv(series, shares)
-	tasks := ceilDiv(series, j.seriesPerTask)
+	j.cutSeries(min(arith.CeilDiv(shares, series), sharedResults/results))
+	j.seriesPerTask = arith.CeilDiv(series, shares)
+	tasks := arith.CeilDiv(series, j.seriesPerTask)
 	if j.chunks == 1 {
 		return j.run(tasks, tasks, (*worker).reduceSeries)
 	}
@@ -121,7 +122,7 @@ func (j *job) orderAxes(kept, reduced []int) {
 func (j *job) widestStride(a axis) int {
 	widest := 0
 	for i := range j.views {
-		widest = max(widest, abs(j.views[i].stride(a)))
+		widest = max(widest, arith.Abs(j.views[i].stride(a)))
 	}
 	return cmp.Or(widest, math.MaxInt)
 }
@@ -132,10 +133,10 @@ func (j *job) reservePartials() {
 	for _, a := range j.axes[j.kept.first:j.kept.end] {
 		width *= a.tile
 	}
-	j.indexOffset = ceilDiv(width*j.size, cacheLine) * cacheLine
+	j.indexOffset = arith.RoundUp(width*j.size, cacheLine)
 	j.partialBytes = j.indexOffset
 	if j.Find != nil {
-		j.partialBytes += ceilDiv(width*dtype.Int64.Size(), cacheLine) * cacheLine
+		j.partialBytes += arith.RoundUp(width*dtype.Int64.Size(), cacheLine)
 	}
 	j.stack = j.reserve(j.partialBytes * (bits.Len(uint(j.seriesLen)) + 1))
 	j.spare = j.reserve(j.tileLen * j.size)
@@ -146,6 +147,6 @@ func (j *job) reservePartials() {
 // length is a power of two, which makes each a subtree of the one that fold
 // builds: where the cuts fall then has no effect on the result.
 func (j *job) cutSeries(most int) {
-	j.chunkLen = max(leafLen, 1<<bits.Len(uint(ceilDiv(j.seriesLen, max(most, 1))-1)))
-	j.chunks = ceilDiv(j.seriesLen, j.chunkLen)
+	j.chunkLen = max(leafLen, 1<<bits.Len(uint(arith.CeilDiv(j.seriesLen, max(most, 1))-1)))
+	j.chunks = arith.CeilDiv(j.seriesLen, j.chunkLen)
 }

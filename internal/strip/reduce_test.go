@@ -11,10 +11,12 @@ import (
 	"github.com/anywarp/anywarp/internal/formula"
 	"github.com/anywarp/anywarp/internal/kernels/scalar"
 	"github.com/anywarp/anywarp/internal/simd"
+	"github.com/anywarp/anywarp/internal/tier"
 	"github.com/anywarp/anywarp/simt"
 )
 
 func TestReduce(t *testing.T) {
+	tier.Slow(t)
 	eachSet(t, func(t *testing.T, loops *simd.Set, r *rand.Rand) {
 		for _, shape := range shapes {
 			for split := range min(len(shape), 3) + 1 {

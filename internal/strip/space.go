@@ -1,5 +1,7 @@
 package strip
 
+import "github.com/anywarp/anywarp/internal/arith"
+
 const (
 	// stripLen keeps the few strips that are live at once in the first-level
 	// cache, and makes the call for each step a small part of its cost.
@@ -24,10 +26,6 @@ type axis struct {
 
 // A span is a range of a job's axes.
 type span struct{ first, end int }
-
-func ceilDiv(x, y int) int { return (x + y - 1) / y }
-
-func abs(x int) int { return max(x, -x) }
 
 // addAxes appends axes of the given lengths, numbered from id.
 func (j *job) addAxes(lengths []int, id int) span {
@@ -78,7 +76,7 @@ func (j *job) chooseTile() {
 	}
 	for d := range j.axes {
 		a := &j.axes[d]
-		a.tiles = ceilDiv(a.len, a.tile)
+		a.tiles = arith.CeilDiv(a.len, a.tile)
 	}
 	for i := range j.views {
 		j.views[i].classify(j.axes, span{0, len(j.axes)})

@@ -3,6 +3,7 @@ package strip
 import (
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/simd"
 )
 
@@ -34,7 +35,7 @@ func (v *view) stride(a axis) int {
 func (v *view) fastest(axes []axis) int {
 	best, least := -1, 0
 	for d, a := range axes {
-		if s := abs(v.stride(a)); s != 0 && !v.Counts && (best < 0 || s <= least) {
+		if s := arith.Abs(v.stride(a)); s != 0 && !v.Counts && (best < 0 || s <= least) {
 			best, least = d, s
 		}
 	}

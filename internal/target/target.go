@@ -5,13 +5,13 @@ package target
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // A Mode is the setting of a feature. Code built for Either runs both ways.
@@ -80,8 +80,13 @@ func (id ID) MatrixOptIn() bool { return id.Processor == "gfx90a" }
 
 // SharedBytes returns the shared memory that a block has without asking for more.
 func (id ID) SharedBytes() int {
-	if id.Vendor() == NVIDIA {
+	switch {
+	case id.Vendor() == NVIDIA:
 		return 48 << 10
+	case id.Processor == "gfx950":
+		return 160 << 10
+	case id.Generic() == "gfx12-5-generic":
+		return 320 << 10
 	}
 	return 64 << 10
 }
@@ -92,14 +97,14 @@ func (id ID) RunsOn(device ID) bool {
 	return id.Processor == device.Processor && agree(id.SRAMECC, device.SRAMECC) && agree(id.XNACK, device.XNACK)
 }
 
-var processorName = regexp.MustCompile(`^(gfx[0-9a-f]{3,5}|sm_\d{2,3})$`)
+var processorName = lazy.Regexp(`^(gfx[0-9a-f]{3,5}|sm_\d{2,3})$`)
 
 // Parse reads one target as a device or a compiler spells it. The processor may
 // be newer than our table.
 func Parse(text string) (ID, error) {
 	parts := strings.Split(strings.ToLower(strings.TrimSpace(text)), ":")
 	id := ID{Processor: parts[0]}
-	if !processorName.MatchString(id.Processor) {
+	if !processorName().MatchString(id.Processor) {
 		return ID{}, fmt.Errorf("%q is not an architecture, such as sm_90 or gfx90a:xnack-", text)
 	}
 	p, known := lookUp(id.Processor)

@@ -70,6 +70,15 @@ func TestFacts(t *testing.T) {
 	}
 }
 
+// AMD's are the addressable local memory that LLVM gives each processor.
+func TestSharedBytes(t *testing.T) {
+	for processor, kib := range map[string]int{"sm_90": 48, "gfx936": 64, "gfx942": 64, "gfx950": 160, "gfx1201": 64, "gfx1250": 320} {
+		if got := mustParse(t, processor).SharedBytes(); got != kib<<10 {
+			t.Errorf("%s has %d bytes, want %d KiB", processor, got, kib)
+		}
+	}
+}
+
 func TestRunsOn(t *testing.T) {
 	device := mustParse(t, "gfx90a:sramecc+:xnack-")
 	for built, want := range map[string]bool{

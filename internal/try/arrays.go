@@ -7,20 +7,14 @@ import (
 	"github.com/anywarp/anywarp/kernel"
 )
 
-// An Owner is a Scope, or a type that embeds one.
-type Owner interface{ scope() *Scope }
-
-func (s *Scope) scope() *Scope { return s }
-
-// Temporary frees an array when the scope ends.
-func Temporary[T array.Element](o Owner, a *array.Array[T]) *array.Array[T] {
-	o.scope().Defer(a.Free)
-	return a
-}
-
 // Blank returns a new array, contents undefined.
 func Blank[T array.Element](o Owner, shape ...int) *array.Array[T] {
 	return Get(array.Empty[T](o.scope().Queue, shape...))
+}
+
+// Scratch is Blank, for a temporary.
+func Scratch[T array.Element](o Owner, shape ...int) *array.Array[T] {
+	return Temporary(o, Blank[T](o, shape...))
 }
 
 // Stored returns x as a kernel can take it: a temporary, unless it already lies so.
@@ -49,9 +43,18 @@ func attempt[V any](body func() V) (v V, err error) {
 
 // Launch runs a kernel that shares out so many items with Each.
 func Launch(q *device.Queue, fn any, items int, args ...any) error {
+	return launch(q, fn, kernel.Over(items), args)
+}
+
+// LaunchGrid runs a kernel in so many blocks. With none, it only adds the kernel to a recording.
+func LaunchGrid(q *device.Queue, fn any, blocks, threads int, args ...any) error {
+	return launch(q, fn, kernel.Grid(blocks, threads), args)
+}
+
+func launch(q *device.Queue, fn any, geometry kernel.Geometry, args []any) error {
 	k, err := kernel.New(fn)
 	if err != nil {
 		return err
 	}
-	return k.Launch(q, kernel.Over(items), args...)
+	return k.Launch(q, geometry, args...)
 }

@@ -16,6 +16,23 @@ type Scope struct {
 	cleanups []func()
 }
 
+// An Owner is a Scope, or a type that embeds one.
+type Owner interface{ scope() *Scope }
+
+func (s *Scope) scope() *Scope { return s }
+
+// Perform runs an operation in a new T, which embeds its scope.
+func Perform[T any, P interface {
+	*T
+	Owner
+}](q *device.Queue, body func(P)) (err error) {
+	task := P(new(T))
+	task.scope().Queue = q
+	defer task.scope().End(&err)
+	body(task)
+	return nil
+}
+
 type failure struct{ error }
 
 // End must be deferred. It runs the cleanups, and stores the failure if there was one.
@@ -34,6 +51,12 @@ func (s *Scope) End(err *error) {
 
 // Defer calls free when the scope ends.
 func (s *Scope) Defer(free func()) { s.cleanups = append(s.cleanups, free) }
+
+// Temporary frees an array, or anything like one, when the scope ends.
+func Temporary[V interface{ Free() }](o Owner, v V) V {
+	o.scope().Defer(v.Free)
+	return v
+}
 
 // Must ends the operation if there is an error, and blames the user's call for it.
 func Must(err error) {

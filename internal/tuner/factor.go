@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/internal/gemm"
@@ -31,7 +32,7 @@ func newFactor(q *engine.Queue, s Shape, shape layout.Shape, order gemm.Order, t
 	if pack := 16 / s.Type.Size(); order == gemm.Irregular {
 		f.Offset = 1
 	} else if !s.Packed {
-		line = (line + pack - 1) / pack * pack
+		line = arith.RoundUp(line, pack)
 	}
 	f.Strides[0], f.Strides[outer], f.Strides[inner] = shape[outer]*line, line, 1
 	length := f.Offset + shape[0]*f.Strides[0]

@@ -3,6 +3,7 @@ package kerneltest_test
 import (
 	"fmt"
 	"slices"
+	"testing"
 
 	"github.com/anywarp/anywarp/kernel"
 	"github.com/anywarp/anywarp/kernel/kerneltest"
@@ -10,7 +11,7 @@ import (
 )
 
 // printer stands in for a test's *testing.T.
-type printer struct{}
+type printer struct{ testing.TB }
 
 func (printer) Helper()           {}
 func (printer) Fatal(args ...any) { fmt.Println(args...) }

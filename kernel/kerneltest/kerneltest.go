@@ -17,18 +17,13 @@ package kerneltest
 import (
 	"fmt"
 	"sync"
+	"testing"
 
 	"github.com/anywarp/anywarp/device"
 	"github.com/anywarp/anywarp/internal/backend/sim"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/kernel"
 )
-
-// T is the part of [testing.TB] that this package uses.
-type T interface {
-	Helper()
-	Fatal(args ...any)
-}
 
 // Run launches a kernel on each device, and stops the test at the first fault or
 // difference. Its arguments are as for [kernel.Kernel.Launch], with slices in
@@ -39,7 +34,7 @@ type T interface {
 // the order of atomics make them: by 1e-12 for float64, 1e-5 for float32, 2e-3
 // for Float16 and 2e-2 for BFloat16. That is relative to the value, or to the
 // median size of its slice's values if that is larger. Any NaN matches any other.
-func Run(t T, fn any, g kernel.Geometry, args ...any) {
+func Run(t testing.TB, fn any, g kernel.Geometry, args ...any) {
 	t.Helper()
 	if err := run(nil, fn, g, args); err != nil {
 		t.Fatal(err)
@@ -51,7 +46,7 @@ func Run(t T, fn any, g kernel.Geometry, args ...any) {
 type Tolerance struct{ Relative, Absolute float64 }
 
 // Run is the package's [Run] with this tolerance.
-func (tolerance Tolerance) Run(t T, fn any, g kernel.Geometry, args ...any) {
+func (tolerance Tolerance) Run(t testing.TB, fn any, g kernel.Geometry, args ...any) {
 	t.Helper()
 	if err := run(&tolerance, fn, g, args); err != nil {
 		t.Fatal(err)
@@ -90,7 +85,7 @@ func run(tolerance *Tolerance, fn any, g kernel.Geometry, args []any) error {
 	for i, target := range targets[:len(targets)-1] {
 		for j, s := range c.slices {
 			if err := s.compare(target.name, results[i][j], native[j], tolerance); err != nil {
-				return fmt.Errorf("kerneltest: %w", err)
+				return fmt.Errorf("kerneltest: %w%s", err, target.suspicion())
 			}
 		}
 	}
@@ -101,8 +96,17 @@ func run(tolerance *Tolerance, fn any, g kernel.Geometry, args []any) error {
 }
 
 type target struct {
-	name string
-	open func() (*device.Queue, error)
+	name  string
+	lanes int
+	open  func() (*device.Queue, error)
+}
+
+// suspicion ends the report of a difference. The same schedule has by then passed with 32 lanes.
+func (t target) suspicion() string {
+	if t.lanes == 64 {
+		return "; sim32 agrees with native Go, so the kernel may assume 32 lanes where it should ask WarpSize"
+	}
+	return ""
 }
 
 // targets puts the host last: a kernel that races or deadlocks must not get there.
@@ -113,11 +117,11 @@ var targets = sync.OnceValues(func() ([]target, error) {
 		for _, lanes := range []int{32, 64} {
 			simulator := sim.New(lanes, seed)
 			d := engine.NewDevice(simulator, simulator.Info().Backend)
-			all = append(all, target{fmt.Sprintf("%s with seed %d", d, seed), func() (*device.Queue, error) {
+			all = append(all, target{fmt.Sprintf("%s with seed %d", d, seed), lanes, func() (*device.Queue, error) {
 				q, err := d.NewQueue()
 				return (*device.Queue)(q), err
 			}})
 		}
 	}
-	return append(all, target{"host", func() (*device.Queue, error) { return device.Open("host") }}), err
+	return append(all, target{"host", 32, func() (*device.Queue, error) { return device.Open("host") }}), err
 })

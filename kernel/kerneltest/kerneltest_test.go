@@ -14,14 +14,15 @@ import (
 	"github.com/anywarp/anywarp/simt"
 )
 
-var _ kerneltest.T = testing.TB(nil)
-
-type recorder struct{ err error }
+type recorder struct {
+	testing.TB
+	err error
+}
 
 func (*recorder) Helper()             {}
 func (r *recorder) Fatal(args ...any) { r.err = errors.New(fmt.Sprint(args...)) }
 
-type runner func(kerneltest.T, any, kernel.Geometry, ...any)
+type runner func(testing.TB, any, kernel.Geometry, ...any)
 
 func (run runner) failure(fn any, g kernel.Geometry, args ...any) error {
 	var r recorder
@@ -39,7 +40,7 @@ func differ[E any](run runner, fn func(simt.Thread, []E, []E, []E), narrow, wide
 func TestScanThatAssumes32Lanes(t *testing.T) {
 	x := slices.Repeat([]int32{1}, 64)
 	err := usual.failure(sample.Scan32, kernel.Grid(1, 64), x)
-	check.Fails(t, err, "argument 1 at [32] is 64 on sim64 with seed", "and 33 in native Go; 31 of its 64 numbers differ")
+	check.Fails(t, err, "argument 1 at [32] is 64 on sim64 with seed", "and 33 in native Go; 31 of its 64 numbers differ", "may assume 32 lanes")
 	if x[63] != 1 {
 		t.Errorf("a failed run left %v", x)
 	}

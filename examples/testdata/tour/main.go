@@ -64,7 +64,7 @@ func overlap(q *device.Queue) {
 	expect("m", m, n*n, func(i int) float64 { return float64(i+i%n*n+i/n) / 2 })
 
 	u := tabulate[int32](q, 16, identity).Reshape(4, 4)
-	check(u.Slice("1:-1, 2:").Set(u.Slice("1:-1, 1:-1")))
+	check(u.Slice("1:-1, 1:-1").Into(u.Slice("1:-1, 2:")))
 	shifted := []float64{0, 1, 2, 3, 4, 5, 5, 6, 8, 9, 9, 10, 12, 13, 14, 15}
 	expect("u", u, 16, func(i int) float64 { return shifted[i] })
 }

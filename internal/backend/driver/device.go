@@ -16,7 +16,7 @@ type Device struct {
 	ordinal int
 
 	context [1]uintptr // an argument list, so that setting it allocates nothing
-	loss    Loss
+	loss    backend.Loss
 
 	timedEvents, untimedEvents FreeList[uintptr]
 	closedStreams              FreeList[uintptr]
@@ -34,6 +34,9 @@ func (d *Device) SetContext(context uintptr) { d.context[0] = context }
 
 // Info is part of [backend.Device].
 func (d *Device) Info() backend.Info { return d.info }
+
+// Loss is part of [backend.Fallible].
+func (d *Device) Loss() *backend.Loss { return &d.loss }
 
 // Call calls the driver in the device's context. Pointers are passed as for
 // [dylib.Call].

@@ -23,6 +23,10 @@ const (
 // hasOwnBackend reports whether a vendor's GPUs have a better route than OpenCL.
 func hasOwnBackend(vendor uint32) bool { return vendor == nvidia || vendor == amd || vendor == hygon }
 
+// leastBlock is the block that arrays' kernels have. A larger one may be refused: a GPU runs out of
+// registers for it, and a CPU's runtime keeps all of a block's variables on one stack.
+const leastBlock = 256
+
 // A description is what we make of a device's claims.
 type description struct {
 	info           backend.Info
@@ -50,10 +54,12 @@ func (c *claims) describe(s Settings) description {
 			Units:        int(c.units),
 			UnitThreads:  2048, // OpenCL does not say
 			BlockThreads: min(c.groupItems, 1024),
+			SafeThreads:  leastBlock,
 			GridBlocks:   [3]int{math.MaxInt32, math.MaxUint16, math.MaxUint16},
 			SharedBytes:  int(c.shared),
 			Memory:       c.memory,
 			LargestAlloc: c.largestBuffer,
+			Abstract:     true,
 			ByName:       c.kind&typeGPU != 0 && hasOwnBackend(c.vendor),
 		},
 		abilities:      c.abilities(warp),
@@ -84,7 +90,6 @@ func (c *claims) describe(s Settings) description {
 
 // shortfall says why kernels cannot run on the device at all.
 func (c *claims) shortfall() error {
-	const leastBlock = 256
 	switch major, minor := versionIn(c.language, "OpenCL C"); {
 	case c.compiler == 0:
 		return errors.New("its driver has no compiler")

@@ -59,6 +59,13 @@ func TestAbilities(t *testing.T) {
 	}
 }
 
+func TestLargeBlocksAreNotPromised(t *testing.T) {
+	info := gpuClaims(intel, "", func(c *claims) { c.groupItems = 1024 }).describe(Settings{}).info
+	if info.BlockThreads != 1024 || info.SafeThreads != 256 {
+		t.Errorf("blocks may have %d threads, and safely %d; want 1024 and 256", info.BlockThreads, info.SafeThreads)
+	}
+}
+
 func TestOnlyCPUsAreCompact(t *testing.T) {
 	for name, test := range map[string]struct {
 		change func(*claims)

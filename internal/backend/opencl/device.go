@@ -26,7 +26,7 @@ type device struct {
 	faultSlabs driver.FreeList[*faultSlab]
 	loans      driver.Loans
 	// Once a command has ended abnormally, OpenCL promises nothing of any queue in its context.
-	loss driver.Loss
+	loss backend.Loss
 }
 
 func (d *device) Info() backend.Info { return d.info }

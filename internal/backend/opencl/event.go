@@ -45,7 +45,7 @@ func (s *stream) observe(timed bool, enqueue func(handle *uintptr) error) (backe
 		}
 		defer e.release()
 		defer close(e.placed)
-		return s.device.call(clFlush, s.queue) // before another queue can wait for it
+		return s.device.drive(clFlush, s.queue) // before another queue can wait for it
 	})
 	if err != nil {
 		return nil, err
@@ -137,15 +137,6 @@ func (e *event) Occurred() (bool, error) {
 
 func (e *event) Wait() error {
 	return e.use(func(d *device) error { return d.lose(d.call(clWaitForEvents, 1, uintptr(unsafe.Pointer(&e.handle)))) })
-}
-
-// lose gives up the device if asking after an event failed, which is the first
-// news of a failure in the work before it.
-func (d *device) lose(err error) error {
-	if err == nil {
-		return nil
-	}
-	return d.loss.Declare(d.info, err)
 }
 
 // use runs f once the event has a handle.

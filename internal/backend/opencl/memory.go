@@ -45,7 +45,7 @@ func (d *device) allocate(bytes int) (uintptr, error) {
 		return 0, err
 	}
 	if err = d.zero(d.chores, handle, 0, 1); err == nil {
-		err = d.call(clFinish, d.chores)
+		err = d.drive(clFinish, d.chores)
 	}
 	if err != nil {
 		d.release(clReleaseMemObject, handle)

@@ -2,10 +2,11 @@ package opencl
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // selectorVariable hides devices from Intel's own runtimes, and so from us too.
@@ -20,7 +21,7 @@ type pattern struct{ backend, device string }
 
 var (
 	selectorBackends = []string{"*", "opencl", "level_zero", "cuda", "hip", "native_cpu", "offload"}
-	selectorDevice   = regexp.MustCompile(`^(\*|cpu|gpu|fpga|\d+)((?:\.(?:\*|\d+)){0,2})$`)
+	selectorDevice   = lazy.Regexp(`^(\*|cpu|gpu|fpga|\d+)((?:\.(?:\*|\d+)){0,2})$`)
 )
 
 func parseSelector(text string) (s selector, err error) {
@@ -36,7 +37,7 @@ func (s *selector) add(term string) (ok bool) {
 	term, excludes := strings.CutPrefix(term, "!")
 	backend, devices, _ := strings.Cut(term, ":")
 	for device := range strings.SplitSeq(devices, ",") {
-		parts := selectorDevice.FindStringSubmatch(strings.TrimSpace(device))
+		parts := selectorDevice().FindStringSubmatch(strings.TrimSpace(device))
 		// We do not partition devices. To accept a part is to accept the whole, and
 		// to exclude a part leaves the rest.
 		switch {

@@ -60,7 +60,15 @@ func (s *stream) take(next step) error {
 	if err := s.device.loss.Err(); err != nil {
 		return err
 	}
-	return prefixed(cmp.Or(next(), s.device.call(clFlush, s.queue)))
+	err, then := next(), clFlush
+	if statusOf(err) == outOfResources { // which is also what NVIDIA's driver says after a kernel's fault
+		then = clFinish
+	}
+	err = cmp.Or(err, s.device.drive(then, s.queue))
+	if err == nil {
+		return nil
+	}
+	return cmp.Or(s.device.loss.Err(), prefixed(err))
 }
 
 // hold adds a step that may block, so that later ones wait behind it.
@@ -113,7 +121,7 @@ func (s *stream) Call(f func()) error {
 		return err
 	}
 	return s.hold(func() error {
-		err := s.device.call(clFinish, s.queue)
+		err := s.device.drive(clFinish, s.queue)
 		if err == nil {
 			f()
 		}

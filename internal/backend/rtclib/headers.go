@@ -5,12 +5,12 @@ import (
 	"embed"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/cache"
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // BuiltIn is the text of a header whose contents a compiler has already. hiprtc refuses an empty one.
@@ -34,22 +34,22 @@ func WithUsualHeaders(others ...map[string]string) map[string]string {
 }
 
 var (
-	directive  = regexp.MustCompile(`(?:#|%:)(?:\s|/\*(?s:.*?)\*/)*(?:include|import|embed)\w*\s*(?:[<"]([^>"\n]*)[>"])?|__has_include`)
-	fileOption = regexp.MustCompile(`^(?:-I|-i|@|-X|-Wp|[^=]*(?:include|path|file|pch|sysroot|config))`)
+	directive  = lazy.Regexp(`(?:#|%:)(?:\s|/\*(?s:.*?)\*/)*(?:include|import|embed)\w*\s*(?:[<"]([^>"\n]*)[>"])?|__has_include`)
+	fileOption = lazy.Regexp(`^(?:-I|-i|@|-X|-Wp|[^=]*(?:include|path|file|pch|sysroot|config))`)
 	splices    = strings.NewReplacer("\\\r\n", "", "\\\n", "")
 )
 
 // Key returns a source's key in the disk cache, given all else that its code depends on. There
 // is none if a compiler may read files for it, other than those that describe tells apart.
 func Key(s backend.Source, identity []string, describe func(header string) string) (_ cache.Key, ok bool) {
-	if slices.ContainsFunc(s.Options, func(o string) bool { return !strings.HasPrefix(o, "-D") && fileOption.MatchString(o) }) {
+	if slices.ContainsFunc(s.Options, func(o string) bool { return !strings.HasPrefix(o, "-D") && fileOption().MatchString(o) }) {
 		return cache.Key{}, false
 	}
 	names, texts := sorted(s.Headers)
 	texts = append(texts, s.Text)
 	parts := slices.Concat(identity, []string{fmt.Sprintf("%q %q %q", s.Options, s.Kernels, names)}, texts)
 	for _, text := range texts {
-		for _, match := range directive.FindAllStringSubmatch(splices.Replace(text), -1) {
+		for _, match := range directive().FindAllStringSubmatch(splices.Replace(text), -1) {
 			if _, given := s.Headers[match[1]]; given {
 				continue
 			}

@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 )
 
@@ -49,7 +50,7 @@ func (m *machine) startBlock(b *block) *block {
 	if n := m.kernel.Threads(); b == nil {
 		b = &block{
 			threads: make([]thread, n),
-			warps:   make([]warp, (n+m.warpSize-1)/m.warpSize),
+			warps:   make([]warp, arith.CeilDiv(n, m.warpSize)),
 			shared:  make([]byte, m.sharedBytes),
 			shadow:  newShadow(),
 		}

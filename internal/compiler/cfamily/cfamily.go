@@ -9,11 +9,11 @@ package cfamily
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/compiler/dump"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 // A Source is a program that holds one kernel.
@@ -55,14 +55,14 @@ type dialect struct {
 	override func(m *module, in *ir.Instr) string
 }
 
-var notInName = regexp.MustCompile(`\W`)
+var notInName = lazy.Regexp(`\W`)
 
 // identifier makes a user's text fit to end a C name. It is kept short because
 // some runtimes name files after kernels, and loses the place that follows a func
 // literal's name, which would change with every edit above it.
 func identifier(text string) string {
 	text, _, _ = strings.Cut(text, "@")
-	return fmt.Sprintf("%.64s", notInName.ReplaceAllString(text, "_"))
+	return fmt.Sprintf("%.64s", notInName().ReplaceAllString(text, "_"))
 }
 
 // emit writes a kernel that has been through package converge.

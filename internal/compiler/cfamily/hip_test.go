@@ -9,6 +9,7 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/cfamily"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/target"
+	"github.com/anywarp/anywarp/internal/tier"
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
@@ -38,6 +39,7 @@ func compileHIP(t *testing.T, arch string, kernel func(warpSize int) *ir.Kernel)
 }
 
 func TestHIPCompilesEveryOperation(t *testing.T) {
+	tier.Slow(t)
 	for _, arch := range []string{"gfx900", "gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"} {
 		t.Run(arch, func(t *testing.T) {
 			if _, err := compileHIP(t, arch, func(warpSize int) *ir.Kernel { return everyOperation(t, warpSize) }); err != nil {

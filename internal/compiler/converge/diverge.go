@@ -167,7 +167,7 @@ func (a *analysis) jump(in *ir.Instr) {
 		}
 	}
 	gone.deferred = gone.deferred || gone.spread > a.tolerance(first, a.last[in.Target])
-	for i, v := range receivers(in) {
+	for i, v := range in.Receivers() {
 		a.raise(v, max(gone.spread, a.spreads[in.Args[i]]))
 	}
 	if gone.deferred {
@@ -179,7 +179,7 @@ func (a *analysis) jump(in *ir.Instr) {
 // postpone defers a jump or Check that ends an iteration of each of the loops.
 func (a *analysis) postpone(in *ir.Instr, loops []*ir.Instr) {
 	a.deferred[in] = true
-	for _, v := range receivers(in) {
+	for _, v := range in.Receivers() {
 		a.raise(v, varying) // threads that were already idle do not get it
 	}
 	if in.Op == ir.Check {

@@ -91,7 +91,7 @@ func (p *predicator) commonInstr(in *ir.Instr) {
 		if slices.ContainsFunc(p.jumps[in.Target], joins) {
 			where = p.runs(in) // those that wait there have brought their own values
 		}
-		p.assign(where, receivers(in), args)
+		p.assign(where, in.Receivers(), args)
 		p.jumpTo[destination(in)]()
 	default:
 		p.Bind(in.Results, p.Like(in, args))

@@ -1,6 +1,9 @@
 package converge
 
-import "github.com/anywarp/anywarp/internal/compiler/ir"
+import (
+	"github.com/anywarp/anywarp/internal/arith"
+	"github.com/anywarp/anywarp/internal/compiler/ir"
+)
 
 // prepare returns a copy of a kernel in the block's final shape, and without
 // the operations of warps that have one lane.
@@ -33,7 +36,7 @@ func prepare(source *ir.Kernel, o Options) *ir.Kernel {
 // and returns the thread's position in the old shape.
 func flatten(k *ir.Kernel, b *ir.Builder) []*ir.Value {
 	shape, threads := k.Block, k.Threads()
-	k.Block = [3]int{(threads + k.WarpSize - 1) / k.WarpSize * k.WarpSize, 1, 1}
+	k.Block = [3]int{arith.RoundUp(threads, k.WarpSize), 1, 1}
 	index := threadNumber(b, k.Block)
 	if threads < k.Threads() {
 		b.If(b.Op(ir.Lt, index, u32(threads)), nil, nil, func(*ir.Instr) { b.Return() })

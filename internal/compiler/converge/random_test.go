@@ -18,12 +18,13 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/converge"
 	"github.com/anywarp/anywarp/internal/compiler/converge/convergetest"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/tier"
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random program")
-	programs  = flag.Uint64("programs", 300, "how many random programs to try")
+	programs  = flag.Uint64("programs", tier.Pick[uint64](60, 300), "how many random programs to try")
 )
 
 // A program is a random kernel that is valid, and what it does.

@@ -47,7 +47,7 @@ func (p *predicator) copyPrivate(instrs []*ir.Instr, guard, failed *ir.Instr) {
 		case in.Op == ir.Check:
 			p.If(args[0], nil, nil, func(*ir.Instr) { p.Break(failed, p.faultAt(in, args)...) })
 		default:
-			p.assign(everywhere(), receivers(in), args)
+			p.assign(everywhere(), in.Receivers(), args)
 			p.waitAt(everywhere(), destination(in))
 			p.Break(guard)
 		}

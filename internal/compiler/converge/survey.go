@@ -45,7 +45,7 @@ func (s *survey) region(r *ir.Region, parent *ir.Instr) {
 		for _, arg := range in.Args {
 			s.lastUse[arg] = number
 		}
-		for i, v := range receivers(in) {
+		for i, v := range in.Receivers() {
 			s.sources[v] = append(s.sources[v], in.Args[i])
 		}
 		switch {
@@ -63,17 +63,6 @@ func (s *survey) region(r *ir.Region, parent *ir.Instr) {
 
 // leaves reports whether an instruction can send its thread to a Target.
 func leaves(in *ir.Instr) bool { return in.Op.IsJump() || in.Op == ir.Check }
-
-// receivers returns the values that an instruction passes its arguments on to.
-func receivers(in *ir.Instr) []*ir.Value {
-	switch {
-	case in.Op == ir.Loop:
-		return in.Regions[0].Params
-	case in.Target != nil:
-		return in.Receivers()
-	}
-	return nil
-}
 
 // tolerance returns how far threads may disagree on whether to run the
 // instructions numbered from first to last.

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"sync/atomic"
+
+	"github.com/anywarp/anywarp/internal/lazy"
 )
 
 var (
 	written    atomic.Int64
-	unsafeText = regexp.MustCompile(`\W+`)
+	unsafeText = lazy.Regexp(`\W+`)
 )
 
 // Write saves one stage of a function, if dumping is on. File names start with
@@ -21,7 +22,7 @@ func Write(name, stage string, text func() string) error {
 	if dir == "" {
 		return nil
 	}
-	file := fmt.Sprintf("%04d-%s.%s", written.Add(1), unsafeText.ReplaceAllString(name, "_"), stage)
+	file := fmt.Sprintf("%04d-%s.%s", written.Add(1), unsafeText().ReplaceAllString(name, "_"), stage)
 	err := os.MkdirAll(dir, 0o750)
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, file), []byte(text()), 0o600)

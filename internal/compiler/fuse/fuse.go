@@ -2,6 +2,7 @@
 package fuse
 
 import (
+	"fmt"
 	"reflect"
 	"sync"
 
@@ -100,6 +101,8 @@ func (l *lowerer) step(step formula.Step, operand dtype.Type, args []*ir.Value) 
 		return l.call(generic(scalarPath, name, operand), args...)
 	case op == formula.FloorDiv, op == formula.Mod:
 		return l.call(generic(scalarPath, name+"Float", operand), args...)
+	case op == formula.GELU:
+		return l.call(loader.Ref{Path: scalarPath, Name: fmt.Sprint("GELUFloat", 8*operand.Size())}, args...)
 	case operand == dtype.Float32:
 		return l.call(loader.Ref{Path: simtPath, Name: name}, args...)
 	case op == formula.IsInf:
@@ -151,55 +154,6 @@ func (l *lowerer) results(ref loader.Ref, args []*ir.Value) []*ir.Value {
 		return nil
 	}
 	return l.b.Call(f.code, args...)
-}
-
-// Check returns the reason why a user's function cannot run on devices, if any.
-func Check(fn any) error {
-	_, err := compile(loader.Ref{Value: fn})
-	return err
-}
-
-// CanFault reports whether a formula calls a user's function that may fault.
-func CanFault(f formula.Formula) bool {
-	return calls(f, func(callee function) bool { return callee.canFault })
-}
-
-// TakesAnyInput reports whether a formula surely ends, and without a fault, even on values that
-// the user never meant it for. That holds unless it calls a function that may fault or has a loop.
-func TakesAnyInput(f formula.Formula) bool {
-	return !calls(f, func(callee function) bool { return callee.canFault || callee.loops })
-}
-
-// calls reports whether a formula calls a function of some kind, or one that does not compile.
-func calls(f formula.Formula, isOfKind func(function) bool) bool {
-	for _, step := range f {
-		if step.Op != formula.Call {
-			continue
-		}
-		if callee, err := compile(loader.Ref{Value: step.Func.Value}); err != nil || isOfKind(callee) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasUntrustedCheck(f *ir.Func) bool {
-	for in := range f.Body.All() {
-		if in.Op == ir.Check && !in.Site.Trusted {
-			return true
-		}
-	}
-	return false
-}
-
-// hasLoop leaves aside the functions that f calls out of line, which are ours.
-func hasLoop(f *ir.Func) bool {
-	for in := range f.Body.All() {
-		if in.Op == ir.Loop {
-			return true
-		}
-	}
-	return false
 }
 
 type function struct {

@@ -131,9 +131,14 @@ func (in *Instr) DividesIntegers() bool {
 	return (in.Op == Div || in.Op == Rem) && in.Results[0].Type.IsInteger()
 }
 
-// Receivers returns the values that a Break or Continue sets.
+// Receivers returns the values that a Loop, Break or Continue passes its arguments on to, and otherwise nil.
 func (in *Instr) Receivers() []*Value {
-	if in.Op == Continue {
+	switch {
+	case in.Op == Loop:
+		return in.Regions[0].Params
+	case in.Target == nil:
+		return nil
+	case in.Op == Continue:
 		return in.Target.Regions[0].Params
 	}
 	return in.Target.Results

@@ -6,10 +6,10 @@ import (
 	"go/types"
 	"path"
 	"reflect"
-	"regexp"
 	"runtime"
 	"strings"
 
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/source"
 )
 
@@ -69,7 +69,7 @@ func (p *Program) findName(importPath, name string) (*Function, error) {
 }
 
 // literalSymbol matches the names that Go gives to function literals.
-var literalSymbol = regexp.MustCompile(`\.(func)?\d+$`)
+var literalSymbol = lazy.Regexp(`\.(func)?\d+$`)
 
 func (p *Program) findValue(value reflect.Value) (*Function, error) {
 	if value.Kind() != reflect.Func || value.IsNil() {
@@ -77,7 +77,7 @@ func (p *Program) findValue(value reflect.Value) (*Function, error) {
 	}
 	frame := entryFrame(value.Pointer())
 	importPath, name := source.SplitSymbol(frame.Function)
-	if literalSymbol.MatchString(name) {
+	if literalSymbol().MatchString(name) {
 		return p.findLiteral(frame, value.Type())
 	}
 	if strings.ContainsAny(name, ".-") {
@@ -103,7 +103,7 @@ func (p *Program) instantiate(object *types.Func, signature reflect.Type) (*Func
 func NameOf(fn reflect.Value) string {
 	frame := entryFrame(fn.Pointer())
 	_, name := source.SplitSymbol(frame.Function)
-	if literalSymbol.MatchString(name) {
+	if literalSymbol().MatchString(name) {
 		return fmt.Sprintf("func@%s:%d", path.Base(frame.File), frame.Line)
 	}
 	return name

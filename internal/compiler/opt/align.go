@@ -25,7 +25,7 @@ func findLowZeros(f *ir.Func) lowZeros {
 	for settled := false; !settled; {
 		settled = true
 		for in := range f.Body.All() {
-			for i, receiver := range receivers(in) {
+			for i, receiver := range in.Receivers() {
 				if n := z.of(in.Args[i]); n < z[receiver] {
 					z[receiver], settled = n, false
 				}

@@ -59,7 +59,7 @@ func analysePointers(f *ir.Func) *pointerAnalysis {
 
 func (a *pointerAnalysis) region(r *ir.Region, loops []*ir.Instr) {
 	for _, in := range r.Instrs {
-		for i, receiver := range receivers(in) {
+		for i, receiver := range in.Receivers() {
 			if receiver.Type == ir.Ptr {
 				a.add(a.roots, receiver, a.roots[in.Args[i]])
 			}

@@ -11,22 +11,11 @@ import (
 func sources(f *ir.Func) map[*ir.Value][]*ir.Value {
 	flows := map[*ir.Value][]*ir.Value{}
 	for in := range f.Body.All() {
-		for i, receiver := range receivers(in) {
+		for i, receiver := range in.Receivers() {
 			flows[receiver] = append(flows[receiver], in.Args[i])
 		}
 	}
 	return flows
-}
-
-// receivers returns the values that an instruction passes its arguments on to.
-func receivers(in *ir.Instr) []*ir.Value {
-	switch {
-	case in.Op == ir.Loop:
-		return in.Regions[0].Params
-	case in.Target != nil:
-		return in.Receivers()
-	}
-	return nil
 }
 
 // sweep removes the values that nothing needs, even those that go round a loop.
@@ -36,7 +25,7 @@ func sweep(f *ir.Func) {
 	var prune func(r *ir.Region)
 	prune = func(r *ir.Region) {
 		r.Instrs = slices.DeleteFunc(r.Instrs, func(in *ir.Instr) bool {
-			if to := receivers(in); len(to) > 0 {
+			if to := in.Receivers(); len(to) > 0 {
 				kept := in.Args[:0]
 				for i, receiver := range to {
 					if live[receiver] {

@@ -6,12 +6,12 @@ package ptx
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/compiler/dump"
 	"github.com/anywarp/anywarp/internal/compiler/ir"
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
@@ -19,11 +19,11 @@ import (
 // which barriers that ignore finished threads rely on.
 const oldest = 70
 
-var notInName = regexp.MustCompile(`\W`)
+var notInName = lazy.Regexp(`\W`)
 
 // EntryName returns the kernel's name in its module. The prefix keeps it apart
 // from PTX's own words and from every other name that Emit makes.
-func EntryName(k *ir.Kernel) string { return "go_" + notInName.ReplaceAllString(k.Name, "_") }
+func EntryName(k *ir.Kernel) string { return "go_" + notInName().ReplaceAllString(k.Name, "_") }
 
 // Generation returns the oldest architecture for which Emit writes what it does for sm.
 func Generation(sm int) int {
@@ -56,7 +56,7 @@ func Emit(k *ir.Kernel, sm int) (string, error) {
 		fmt.Fprintf(&m.Builder, ".extern .shared .align %d .b8 dynamic[];\n\n", squareAlign)
 	}
 	for i, f := range ir.Outlined(&k.Func) {
-		m.funcs[f] = fmt.Sprintf("func%d_%s", i, notInName.ReplaceAllString(f.Name, "_"))
+		m.funcs[f] = fmt.Sprintf("func%d_%s", i, notInName().ReplaceAllString(f.Name, "_"))
 		head := fmt.Sprintf(".func (.param .align 8 .b8 results[%d]) %s(%s)",
 			8*max(len(f.Results), 1), m.funcs[f], declareParams(len(f.Body.Params)))
 		m.function(head, f, false, false)

@@ -100,10 +100,11 @@ func checkNil(t check.T, q *device.Queue) {
 		failsHere(t, x.Greater(y).Err(), "Greater", "nil")
 		failsHere(t, array.Cast[float32](y).Err(), "Cast", "nil")
 		failsHere(t, array.Map(softplus, y).Err(), "Map", "nil")
-		failsHere(t, x.Set(y), "Set", "nil")
 	}
 	for _, a := range []*array.Array[float32]{missing, &zero} {
 		failsHere(t, x.Into(a), "Into", "nil")
+		failsHere(t, a.Add(x).Err(), "Add", "nil")
+		failsHere(t, errorOf(a.ToSlice()), "ToSlice", "nil")
 		failsHere(t, a.Reshape(1).Err(), "Reshape", "nil")
 		failsHere(t, a.Write(nil), "Write", "nil")
 		a.Free()

@@ -40,7 +40,7 @@ func checkShifted(t check.T, q *device.Queue) {
 		{"9999:-1", ":10000", func(i int) int { return i - 9999*min(i/9999, 1)*min(n-1-i, 1) }}, // one element in common
 	} {
 		x := counting[int32](n).upload(t, q)
-		check.OK(t, x.Slice(c.to).Set(x.Slice(c.from)))
+		check.OK(t, x.Slice(c.from).Into(x.Slice(c.to)))
 		expect(t, fmt.Sprintf("x[%s] = x[%s]", c.to, c.from), x, generate(func(i int) int32 { return int32(c.source(i)) }, n))
 	}
 }

@@ -60,7 +60,7 @@ func checkPinned(t check.T, q *device.Queue) {
 	x, err := array.Zeros[int32](q, 2, 300, 100)
 	check.OK(t, err)
 
-	copy(pinned.Slice(), want.data)
+	copy(pinned.Elements(), want.data)
 	check.OK(t, x.Slice("1").Upload(pinned))
 	check.OK(t, x.Slice("0").Transpose().Upload(pinned))
 	expect(t, "an upload", x.Slice("1"), want)
@@ -68,7 +68,7 @@ func checkPinned(t check.T, q *device.Queue) {
 
 	check.OK(t, x.Slice("1").Transpose().Download(pinned))
 	check.OK(t, q.Wait())
-	expect(t, "a download of a view", check.Upload(t, q, pinned.Slice(), 100, 300), want.transpose(1, 0))
+	expect(t, "a download of a view", check.Upload(t, q, pinned.Elements(), 100, 300), want.transpose(1, 0))
 
 	failsHere(t, x.Upload(pinned), "Upload", "60000", "30000")
 	failsHere(t, x.Download(pinned), "Download", "60000", "30000")

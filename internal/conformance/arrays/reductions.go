@@ -166,7 +166,7 @@ func checkKeepDims(t check.T, q *device.Queue) {
 	expect(t, "ArgMax", a.ArgMax().KeepDims(), single[int64](95).reshape(1, 1, 1))
 	expect(t, "centred rows", a.Sub(a.Mean(-1).KeepDims()), mapped(counting[float32](8), func(v float32) float32 { return v - 3.5 }).broadcast(4, 3, 8))
 	row := eval(t, a.Slice("0, 0"))
-	check.OK(t, row.Set(a.Sum(0, 1).KeepDims()))
+	check.OK(t, a.Sum(0, 1).KeepDims().Into(row))
 	expect(t, "Sum, assigned to fewer axes", row, fold(x, []int{0, 1}, total[float32]))
 	failsHere(t, a.Sum(0).Neg().KeepDims().Err(), "KeepDims", "follow a reduction")
 }

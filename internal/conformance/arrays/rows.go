@@ -102,7 +102,7 @@ func checkFaultInARow(t check.T, q *device.Queue) {
 	want := zipped(spread(x, 1, slices.Max), x, quotient)
 	expect(t, "with no fault", ratios.Sum(1), fold(want, []int{1}, total[int32]))
 
-	check.OK(t, a.Slice("1, 77").Set(array.Scalar[int32](0)))
+	check.OK(t, array.Scalar[int32](0).Into(a.Slice("1, 77")))
 	_, err := ratios.Sum(1).ToSlice()
 	check.Fails(t, err, "divide by zero")
 	check.Fails(t, q.Wait(), "divide by zero")

@@ -1,3 +1,5 @@
+//go:build thorough
+
 package complexes
 
 import (
@@ -75,7 +77,7 @@ func TestOverlap(t *testing.T) {
 			t.Errorf("work in place went from %+v to %+v, want one launch and no memory", before, after)
 		}
 		check.OK(t, array.Conj(z.Transpose()).Into(z))
-		check.OK(t, z.Reshape(-1).Slice("1:").Set(z.Reshape(-1).Slice(":-1")))
+		check.OK(t, z.Reshape(-1).Slice(":-1").Into(z.Reshape(-1).Slice("1:")))
 		expect(t, "shifted", z.Reshape(-1).Slice("1:"), tabulate(n*n-1, func(i int) complex128 {
 			v := data[i%n*n+i/n]
 			return cmplx.Conj(v * v / 1i)
@@ -98,9 +100,9 @@ func TestFolds(t *testing.T) {
 			z := check.Upload(t, q, data, 2, n)
 			first, second := running(slices.Concat([]complex128{1}, data[:n]), compose), running(slices.Concat([]complex128{1}, data[n:]), compose)
 			of := func(what string) string { return fmt.Sprint(what, " of ", n) }
-			expect(t, of("Scan"), array.Scan(z, -1, 1, compose), slices.Concat(first[1:], second[1:])...)
-			expect(t, of("Scan with total"), array.Scan(z, 1, 1, compose, array.WithTotal), slices.Concat(first, second)...)
-			expect(t, of("Scan down"), array.Scan(z.Transpose(), 0, 1, compose, array.Exclusive).Transpose(), slices.Concat(first[:n], second[:n])...)
+			expect(t, of("Scan"), array.Scan(z, 1, compose, -1), slices.Concat(first[1:], second[1:])...)
+			expect(t, of("Scan with total"), array.Scan(z, 1, compose, 1, array.WithTotal), slices.Concat(first, second)...)
+			expect(t, of("Scan down"), array.Scan(z.Transpose(), 1, compose, 0, array.Exclusive).Transpose(), slices.Concat(first[:n], second[:n])...)
 			expect(t, of("Reduce"), array.Reduce(z, 1, compose, 1), first[n], second[n])
 
 			sums := running(append([]complex128{0}, data...), func(z, w complex128) complex128 { return z + w })
@@ -201,7 +203,7 @@ func TestErrors(t *testing.T) {
 	for _, x := range []interface{ Err() error }{re, array.Angle[float64](none), array.Conj(none), array.Exp(none), z.Mul(none), array.CumProd(none, 0)} {
 		check.Fails(t, x.Err(), "nil")
 	}
-	check.Fails(t, array.Scan(z.Slice(":1"), 0, 1, func(z, _ complex64) complex64 { return z }).Err(), "not registered")
+	check.Fails(t, array.Scan(z.Slice(":1"), 1, func(z, _ complex64) complex64 { return z }, 0).Err(), "not registered")
 }
 
 func TestScratchOfFolds(t *testing.T) {

@@ -185,7 +185,7 @@ func deferring(t check.T, q *device.Queue) {
 		for _, b := range []batch{pooled, f.batch(1, 4)} {
 			for _, deferred := range []int{0, 2, b.k, b.k + 1} {
 				x, ids, weights := b.upload(t, q)
-				now, later, err := f.ApplyDeferring(deferred, x, ids, weights)
+				now, later, err := f.ApplyDeferring(x, ids, weights, deferred)
 				check.OK(t, cmp.Or(err, x.Fill(0), ids.Fill(1), weights.Fill(0)))
 				wantNow, wantLater := b.parted(deferred, f.Placed())
 				context := fmt.Sprint(deferred, " of ", b.k, " deferred")

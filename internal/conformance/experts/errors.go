@@ -44,7 +44,7 @@ func badShapes(t check.T, q *device.Queue) {
 	fails := func(x floats, ids *array.Array[int32], weights floats, words ...string) {
 		t.Helper()
 		y, err := f.Apply(x, ids, weights)
-		now, later, errDeferring := f.ApplyDeferring(1, x, ids, weights)
+		now, later, errDeferring := f.ApplyDeferring(x, ids, weights, 1)
 		for _, err := range []error{err, y.Err(), errDeferring, now.Err(), later.Err()} {
 			check.Fails(t, err, words...)
 		}
@@ -58,7 +58,7 @@ func badShapes(t check.T, q *device.Queue) {
 	fails(x, nil, weights, "nil")
 	fails(x, ids, nil, "nil")
 	check.Fails(t, f.Logits(x.Slice(":, 1:")).Err(), "(tokens, 32)")
-	_, _, err := f.ApplyDeferring(-1, x, ids, weights)
+	_, _, err := f.ApplyDeferring(x, ids, weights, -1)
 	check.Fails(t, err, "-1", "deferred")
 	_, err = f.model.Layer(q, 7)
 	check.Fails(t, err, "7")

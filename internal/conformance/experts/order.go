@@ -42,7 +42,7 @@ func returnsAtOnce(t check.T, q *device.Queue) {
 			check.OK(t, x.Fill(0))
 			var doubled floats
 			hold(x, func() {
-				check.OK(t, x.Set(source))
+				check.OK(t, source.Into(x))
 				y, err := f.Apply(x, ids, weights)
 				check.OK(t, cmp.Or(err, x.Fill(9), ids.Fill(0), weights.Fill(9)))
 				doubled, _ = y.Add(y).Eval() // the array carries the error
@@ -64,7 +64,7 @@ func tornDown(t check.T, q *device.Queue) {
 	var y, now, later floats
 	queue := func() {
 		y, _ = f.Apply(x, ids, weights) // the arrays carry the errors
-		now, later, _ = f.ApplyDeferring(3, x, ids, weights)
+		now, later, _ = f.ApplyDeferring(x, ids, weights, 3)
 	}
 	queue() // as loading a kernel may wait for the device
 	check.OK(t, q.Wait())

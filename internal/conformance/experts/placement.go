@@ -66,7 +66,7 @@ func placeBusiest(t check.T, q *device.Queue) {
 	b.ids = []int32{5, 5, 1, -1, 5, 3, 3, 4}
 	f.apply(b)
 	x, ids, weights := b.upload(t, q)
-	_, _, err := f.ApplyDeferring(1, x, ids, weights)
+	_, _, err := f.ApplyDeferring(x, ids, weights, 1)
 	check.OK(t, err)
 	f.expectUses(0, 2, 0, 4, 2, 6)
 	for budget, want := range map[int64][]int{0: nil, size - 1: nil, 3*size - 1: {3, 5}, 3 * size: {1, 3, 5}, math.MaxInt64: {0, 1, 2, 3, 4, 5}} {
@@ -89,9 +89,9 @@ func leaks(t check.T, q *device.Queue) {
 				check.OK(t, err)
 				y, err := f.Apply(x, ids, weights.MulScalar(2))
 				check.OK(t, err)
-				now, later, err := f.ApplyDeferring(1, x.Neg(), given, shares)
+				now, later, err := f.ApplyDeferring(x.Neg(), given, shares, 1)
 				check.OK(t, err)
-				_, _, err = f.ApplyDeferring(1, x, ids, x)
+				_, _, err = f.ApplyDeferring(x, ids, x, 1)
 				check.Fails(t, err, "shape")
 				for _, a := range []interface{ Free() }{x, given, shares, ids, weights, y, now, later} {
 					a.Free()

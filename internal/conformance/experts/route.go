@@ -36,7 +36,7 @@ func route(logits []float32, r moe.Routing) (ids []int32, weights []float64) {
 	if !r.Sigmoid {
 		normalise(weights)
 	}
-	if r.Renormalise {
+	if r.Renormalize {
 		normalise(weights[:r.K])
 	}
 	return ids[:r.K], weights[:r.K]
@@ -58,7 +58,7 @@ func expectRoutes(t check.T, q *device.Queue, logits []float32, experts, k int) 
 	tokens := len(logits) / experts
 	x := check.Upload(t, q, logits, tokens, experts)
 	for way := range 4 {
-		r := moe.Routing{K: k, Sigmoid: way&1 != 0, Renormalise: way&2 != 0}
+		r := moe.Routing{K: k, Sigmoid: way&1 != 0, Renormalize: way&2 != 0}
 		ids, weights, err := moe.Route(x, r)
 		check.OK(t, err)
 		if shape := []int{tokens, k}; !slices.Equal(ids.Shape(), shape) || !slices.Equal(weights.Shape(), shape) {
@@ -125,7 +125,7 @@ func logitsOfRouter(t check.T, q *device.Queue) {
 			wide[i] = float64(v)
 		}
 		x := check.Upload(t, q, b.x, tokens, b.hidden)
-		logits, routing := check.Download(t, f.Logits(x)), moe.Routing{K: k, Renormalise: true}
+		logits, routing := check.Download(t, f.Logits(x)), moe.Routing{K: k, Renormalize: true}
 		if e := quanttest.RelativeError(logits, quanttest.Product(f.weights.Router, wide)); e > 1e-5 {
 			t.Fatalf("the logits of %d tokens have a relative error of %.3g", tokens, e)
 		}

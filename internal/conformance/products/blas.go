@@ -15,6 +15,8 @@ var blasChecks = []check.Check{
 	{Name: "gemv", Run: checkGemv},
 	{Name: "layer/float32", Run: checkLayer[float32]},
 	{Name: "layer/BFloat16", Run: checkLayer[simt.BFloat16]},
+	{Name: "gelu/float32", Run: func(t check.T, q *device.Queue) { checkGELU[float32](t, q, 0x1p-23) }},
+	{Name: "gelu/float64", Run: func(t check.T, q *device.Queue) { checkGELU[float64](t, q, 0x1p-52) }},
 	{Name: "norms/float32", Run: func(t check.T, q *device.Queue) { checkNorms[float32](t, q, -149, 122) }},
 	{Name: "norms/float64", Run: func(t check.T, q *device.Queue) { checkNorms[float64](t, q, -1074, 1018) }},
 	{Name: "norms/Float16", Run: func(t check.T, q *device.Queue) { checkNorms[simt.Float16](t, q, -24, 10) }},
@@ -29,7 +31,7 @@ func checkGemv(t check.T, q *device.Queue) {
 	expect(t, "a beta of 0", y, []float64{4.5, 9, 13.5, 18, 0x1p41 - 7.5})
 	check.OK(t, linalg.Gemv(3, m, v, -2, y).Into(y))
 	expect(t, "in place", y, []float64{4.5, 9, 13.5, 18, 0x1p41 - 7.5})
-	expect(t, "a dot", linalg.Dot(v, v), []float64{5.25})
+	expect(t, "a dot", linalg.VecDot(v, v), []float64{5.25})
 }
 
 func checkLayer[T array.Float](t check.T, q *device.Queue) {
@@ -51,6 +53,27 @@ func checkLayer[T array.Float](t check.T, q *device.Queue) {
 		x, bound := before(0, i, j)
 		return x / 2 * (1 + math.Tanh(math.Sqrt(2/math.Pi)*(x+0.044715*x*x*x))), 2 * bound
 	})
+}
+
+// checkGELU bounds the relative error, even far into the negative tail. It grows with u, whose own rounding it magnifies.
+func checkGELU[T float32 | float64](t check.T, q *device.Queue, epsilon float64) {
+	x := []T{T(math.NaN()), T(math.Inf(1)), T(math.Inf(-1)), 3e38, -3e38, 1e-30, -1e-30}
+	for i := -700; i <= 700; i++ {
+		x = append(x, T(i)/77)
+	}
+	one := check.Upload(t, q, []T{1}, 1, 1)
+	for i, got := range check.Download(t, linalg.Gemm(1, check.Upload(t, q, x, len(x), 1), one, 0, nil).GELU()) {
+		v := float64(x[i])
+		u := math.Sqrt(2/math.Pi) * (v + 0.044715*v*v*v)
+		want := v / (1 + math.Exp(-2*u))
+		bound := epsilon * (4 + 6*max(-u, 0)) * math.Abs(want)
+		if math.Abs(v) > 8 {
+			want, bound = max(v, 0), 0
+		}
+		if near := float64(got) == want || math.Abs(float64(got)-want) <= bound; !near && (got == got || v == v) {
+			t.Errorf("GELU(%v) = %v, want %v", v, got, want)
+		}
+	}
 }
 
 // checkNorms scales a row by each power of two from the least to the greatest that leaves its norms finite.

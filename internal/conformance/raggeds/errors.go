@@ -32,9 +32,9 @@ func badShapes(t check.T, q *device.Queue) {
 	refuses(t, "start at 1")(ragged.NewShape(ints(1, 2)))
 	refuses(t, "empty")(ragged.NewShape(ints()))
 	refuses(t, "axis 1 end at 3", "axis 2", "2 rows")(ragged.NewShape(ints(0, 3), ints(0, 1, 1)))
-	refuses(t, "row 1", "size -2")(ragged.ShapeOfSizes(ints(1, -2, -3)))
-	refuses(t, "row id 3", "position 2")(ragged.ShapeOfRowIDs(ints(0, 1, 3), 3))
-	refuses(t, "position 2", "from 2 to 1")(ragged.ShapeOfRowIDs(ints(0, 2, 1), 3))
+	refuses(t, "row 1", "size -2")(ragged.ShapeFromSizes(ints(1, -2, -3)))
+	refuses(t, "row id 3", "position 2")(ragged.ShapeFromRowIDs(ints(0, 1, 3), 3))
+	refuses(t, "position 2", "from 2 to 1")(ragged.ShapeFromRowIDs(ints(0, 2, 1), 3))
 
 	s, err := ragged.NewShape(ints(0, 1, 5))
 	check.OK(t, err)
@@ -42,28 +42,28 @@ func badShapes(t check.T, q *device.Queue) {
 	refuses(t, "row 0", "size -1")(s.Resize(-2))
 
 	// In an int32, these totals would wrap to small numbers.
-	refuses(t, "4294967297", "int32")(ragged.ShapeOfSizes(ints(math.MaxInt32, math.MaxInt32, 3)))
+	refuses(t, "4294967297", "int32")(ragged.ShapeFromSizes(ints(math.MaxInt32, math.MaxInt32, 3)))
 	refuses(t, "4294967296", "int32")(ragged.RegularShape(q, 1<<16, 1<<16))
 	refuses(t, "2147483651", "int32")(s.Resize(math.MaxInt32))
-	most, err := ragged.ShapeOfSizes(ints(math.MaxInt32))
+	most, err := ragged.ShapeFromSizes(ints(math.MaxInt32))
 	check.OK(t, err)
 	ones := ragged.New(most, array.Scalar[int32](1))
-	refuses(t, "Index", "6442450941", "int32")(ones.Index(0, ints(0, 0, 0)))
-	refuses(t, "Cat", "4294967294", "int32")(ragged.Cat(0, ones, ones))
+	refuses(t, "Take", "6442450941", "int32")(ones.Take(ints(0, 0, 0), 0))
+	refuses(t, "Concat", "4294967294", "int32")(ragged.Concat(0, ones, ones))
 }
 
 func badIndexes(t check.T, q *device.Queue) {
 	ints := func(values ...int32) *array.Array[int32] { return check.Upload(t, q, values) }
 	x := parse[int32](t, q, "[ [ 1 2 ] [ ] [ 3 ] ]")
-	refuses(t, "Index at errors.go", "index 3", "position 1")(x.Index(0, ints(0, 3, 4)))
-	refuses(t, "index -2", "position 0")(x.Index(0, ints(-2)))
-	refuses(t, "index -1", "position 1")(x.Index(1, ints(0, -1)))
-	refuses(t, "position 2", "from list 2 to list 0")(x.Index(1, ints(1, 2, 0)))
-	refuses(t, "index 3", "position 2")(x.IndexRagged(x))
-	refuses(t, "index 3", "position 2")(ragged.Gather(x.Values(), x, 0))
+	refuses(t, "Take at errors.go", "index 3", "position 1")(x.Take(ints(0, 3, 4), 0))
+	refuses(t, "index -2", "position 0")(x.Take(ints(-2), 0))
+	refuses(t, "index -1", "position 1")(x.Take(ints(0, -1), 1))
+	refuses(t, "position 2", "from list 2 to list 0")(x.Take(ints(1, 2, 0), 1))
+	refuses(t, "index 3", "position 2")(x.TakeRagged(x))
+	refuses(t, "index 3", "position 2")(ragged.Take(x.Values(), x, 0))
 	refuses(t, "position 1", "list 3 of tensor 1")(ragged.Merge(ints(0, 7), x, x))
 	refuses(t, "position 0", "negative")(ragged.Merge(ints(-1), x, x))
-	refuses(t, "2:4", "3 items")(x.Range(0, 2, 4))
+	refuses(t, "2:4", "3 items")(x.Range(2, 4, 0))
 	refuses(t, "list 1 has 1", "PadLists")(parse[int32](t, q, "[ [ [ ] [ ] ] [ [ 1 ] ] ]").Transpose())
 	check.OK(t, q.Wait())
 }

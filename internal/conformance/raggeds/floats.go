@@ -40,10 +40,10 @@ func normalize(t check.T, q *device.Queue) {
 		expectBy(t, ragged.Normalize(x).Values(), shares, near, name)
 	}
 	x := parse[float32](t, q, "[ [ 0 0 ] [ ] [ 3 ] ]")
-	expectBy(t, ragged.LogSumExp(x, 0), []float32{1.0986123, 0, 3.0485873}, near, "an initial value")
+	expectBy(t, ragged.LogSumExp(x, ragged.Initial[float32](0)), []float32{1.0986123, 0, 3.0485873}, near, "an initial value")
 	expectBy(t, ragged.LogNormalize(x).Values(), []float32{-math.Ln2, -math.Ln2, 0}, near, "LogNormalize")
 	expectBy(t, ragged.Normalize(x).Values(), []float32{0, 0, 1}, near, "a row of zeros")
-	prints(t, "[ [ 0.5 0.5 ] [ ] [ 5 ] ]")(x.Add(check.Upload(t, q, []float32{1, 2, 4}), 0.5).Eval())
+	prints(t, "[ [ 0.5 0.5 ] [ ] [ 5 ] ]")(x.AddPerRow(check.Upload(t, q, []float32{1, 2, 4}), 0.5).Eval())
 }
 
 func specialFloats(t check.T, q *device.Queue) {
@@ -51,7 +51,7 @@ func specialFloats(t check.T, q *device.Queue) {
 	expectBy(t, x.Max(), []float32{-math.MaxFloat32, -math.MaxFloat32, inf, nan, nan}, near, "Max")
 	expectBy(t, ragged.LogSumExp(x), []float32{-inf, -inf, inf, nan, nan}, near, "LogSumExp")
 	expect(t, x.ArgMax(), []int32{-1, -1, 3, 4, 7})
-	expect(t, x.ArgMax(-inf), []int32{1, -1, 3, 4, 7})
+	expect(t, x.ArgMax(ragged.Initial(-inf)), []int32{1, -1, 3, 4, 7})
 	_, order, err := x.SortWithIndexes()
 	check.OK(t, err)
 	expect(t, order, []int32{0, 1, 2, 3, 5, 4, 8, 6, 7})
@@ -71,8 +71,8 @@ func prune(t check.T, q *device.Queue) {
 		{1, inf, 1, "[ [ [ 0 -1 -2 -3 ] ] [ [ -inf ] ] [ [ 2 2 nan 5 ] ] ]"},
 		{0, 4, 0, "[ [ [ 2 2 nan 5 ] [ 3 ] ] ]"},
 	} {
-		keep, err := ragged.Prune(x, c.axis, c.beam, c.most)
+		keep, err := ragged.Prune(x, c.beam, c.most, c.axis)
 		check.OK(t, err)
-		prints(t, c.want)(x.Filter(c.axis, keep))
+		prints(t, c.want)(x.Mask(keep, c.axis))
 	}
 }

@@ -34,8 +34,8 @@ func shapes(t check.T, q *device.Queue) {
 			splits, sizes, longest = append(splits, int32(len(ids))), append(sizes, int32(len(row))), max(longest, len(row))
 		}
 		fromSplits, _ := ragged.NewShape(check.Upload(t, q, splits))
-		fromSizes, _ := ragged.ShapeOfSizes(check.Upload(t, q, sizes))
-		fromIDs, _ := ragged.ShapeOfRowIDs(check.Upload(t, q, ids), len(rows))
+		fromSizes, _ := ragged.ShapeFromSizes(check.Upload(t, q, sizes))
+		fromIDs, _ := ragged.ShapeFromRowIDs(check.Upload(t, q, ids), len(rows))
 		for i, s := range []*ragged.Shape{fromSplits, fromSizes, fromIDs} {
 			expect(t, s.RowSplits(1), splits, name, i)
 			size, err := s.MaxSize(-1)
@@ -88,23 +88,24 @@ func folds(t check.T, q *device.Queue) {
 	for name, rows := range rowsOf(small, aroundFoldTiles()...) {
 		x := upload(t, q, rows)
 		squares := ragged.New(x.Shape(), array.Square(x.Values()))
-		expect(t, squares.Sum(7), totals(rows, 7, func(sum, v int32) int32 { return sum + v*v }), name)
+		expect(t, squares.Sum(ragged.Initial[int32](7)), totals(rows, 7, func(sum, v int32) int32 { return sum + v*v }), name)
 		_, inclusive, _ := running(rows, 0, add)
 		expect(t, x.CumSum().Values(), inclusive, name)
 	}
 	rows := [][]int32{{6, -3, 12}, {}, {5, 4}}
 	x := upload(t, q, rows)
 	expect(t, x.Min(), []int32{-3, math.MaxInt32, 4})
-	expect(t, x.Min(0), []int32{-3, 0, 0})
+	expect(t, x.Min(ragged.Initial[int32](0)), []int32{-3, 0, 0})
+	expect(t, x.Min(ragged.Initial[int32](0), ragged.Initial[int32](1), ragged.Option[int32]{}), []int32{-3, 1, 1})
 	expect(t, ragged.And(x), []int32{4, -1, 4})
-	expect(t, ragged.Or(x, 2), []int32{-1, 2, 7})
+	expect(t, ragged.Or(x, ragged.Initial[int32](2)), []int32{-1, 2, 7})
 }
 
 func operators(t check.T, q *device.Queue) {
 	const first = 3<<16 | 5
 	for name, rows := range rowsOf(func(r *rand.Rand) int32 { return int32(r.Uint32()) | unchanged }) {
 		x := upload(t, q, rows)
-		expect(t, x.Reduce(unchanged, chain, first), totals(rows, first, chain), name)
+		expect(t, x.Reduce(unchanged, chain, ragged.Initial[int32](first)), totals(rows, first, chain), name)
 		_, _, exclusive := running(rows, unchanged, chain)
 		expect(t, x.Scan(unchanged, chain, array.Exclusive).Values(), exclusive, name)
 	}
@@ -124,29 +125,43 @@ func argMax(t check.T, q *device.Queue) {
 			}
 			want = append(want, where)
 		}
-		expect(t, upload(t, q, rows).ArgMax(10), want, name)
+		expect(t, upload(t, q, rows).ArgMax(ragged.Initial[int32](10)), want, name)
 	}
 
 	// The argmax of an empty row, used as an index, never becomes 0.
 	x := parse[int32](t, q, "[ [ 4 9 ] [ ] [ 2 ] ]")
 	each, err := ragged.RegularShape(q, 3, 1)
 	check.OK(t, err)
-	prints(t, "[ [ 9 ] [ -7 ] [ 2 ] ]")(ragged.Gather(x.Values(), ragged.New(each, x.ArgMax()), -7))
-	prints(t, "[ [ ] [ ] [ 2 ] ]")(x.Index(0, x.ArgMax()))
+	prints(t, "[ [ 9 ] [ -7 ] [ 2 ] ]")(ragged.Take(x.Values(), ragged.New(each, x.ArgMax()), -7))
+	prints(t, "[ [ ] [ ] [ 2 ] ]")(x.Take(x.ArgMax(), 0))
 }
 
 // aroundSortTiles has rows on both sides of a tile's room, the longest that is
 // never split, and a long row's stride and slack.
 func aroundSortTiles() []layout {
 	const room, whole, stride, slack = 3840, 960, 3712, 128
-	return []layout{
+	return append(aroundSortRuns(room), []layout{
 		{"one tile", []int{room - 9, 9}},
 		{"past one tile", []int{room - 9, 10}},
 		{"rows that stay whole", []int{whole, whole, whole - 1, whole, whole}},
 		{"rows that may not", []int{whole + 1, whole, whole, whole + 1, 1}},
 		{"within the slack", []int{stride - 1, slack, stride - slack, slack + 1, 2}},
 		{"past the slack", []int{stride, 0, stride + slack + 1, 3}},
+	}...)
+}
+
+// aroundSortRuns fills a tile with rows that are as long as a run of some threads' items, or one
+// longer. The longest row decides how many rounds there are, both within a thread and between them.
+func aroundSortRuns(room int) (layouts []layout) {
+	for _, longest := range []int{2, 3, 14, 15, 16, 30, 31, 120, 121, 1920} {
+		var sizes []int
+		for total := 0; total+longest <= room; {
+			sizes = append(sizes, []int{1, longest, longest - 1, longest, 0}[len(sizes)%5])
+			total += sizes[len(sizes)-1]
+		}
+		layouts = append(layouts, layout{fmt.Sprint("rows of up to ", longest), sizes})
 	}
+	return layouts
 }
 
 func stablySorted(rows [][]int32, compare func(a, b int32) int) (keys, indexes []int32) {
@@ -218,7 +233,7 @@ func mostElements(t check.T, q *device.Queue) {
 		t.Skipf("it needs a GPU to add up 2^31 elements")
 	}
 	sizes := []int32{math.MaxInt32 - 2, 0, 2}
-	s, err := ragged.ShapeOfSizes(check.Upload(t, q, sizes))
+	s, err := ragged.ShapeFromSizes(check.Upload(t, q, sizes))
 	check.OK(t, err)
 	expect(t, ragged.New(s, array.Scalar[int32](1)).Sum(), sizes)
 }

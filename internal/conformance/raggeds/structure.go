@@ -43,10 +43,10 @@ func index(t check.T, r *rand.Rand, x tree, given tensor) {
 		i := r.IntN(len(x.items)+1) - 1
 		picks, want.items = append(picks, int32(i)), append(want.items, slices.Concat([]tree{x.empty()}, x.items)[i+1])
 	}
-	is(t, want, "axis 0")(given.Index(0, check.Upload(t, q, picks)))
+	is(t, want, "axis 0")(given.Take(check.Upload(t, q, picks), 0))
 	nested := tree{axes: x.axes + 1, items: []tree{x.with(), want}}
-	is(t, nested, "ragged indexes")(given.IndexRagged(upload(t, q, [][]int32{{}, picks})))
-	is(t, x.with(), "no indexes")(given.Index(0, check.Upload(t, q, []int32{})))
+	is(t, nested, "ragged indexes")(given.TakeRagged(upload(t, q, [][]int32{{}, picks})))
+	is(t, x.with(), "no indexes")(given.Take(check.Upload(t, q, []int32{}), 0))
 
 	for axis := 1; axis < x.axes; axis++ {
 		picks, start := picks[:0], 0
@@ -58,11 +58,11 @@ func index(t check.T, r *rand.Rand, x tree, given tensor) {
 			start += len(list.items)
 			return items
 		})
-		is(t, want, "axis", axis)(given.Index(axis, check.Upload(t, q, picks)))
+		is(t, want, "axis", axis)(given.Take(check.Upload(t, q, picks), axis))
 
 		items := x.on(axis - 1)
 		begin, end := len(items)/3, len(items)-len(items)/4
-		is(t, tree{axes: x.axes - axis + 1, items: items[begin:end]}, "Range", axis)(given.Range(axis-1, begin, end))
+		is(t, tree{axes: x.axes - axis + 1, items: items[begin:end]}, "Range", axis)(given.Range(begin, end, axis-1))
 	}
 }
 
@@ -79,7 +79,7 @@ func filter(t check.T, r *rand.Rand, x tree, given tensor) {
 			flags = append(flags, r.IntN(3) > 0)
 			return flags[len(flags)-1]
 		})
-		is(t, want, "Filter", axis)(given.Filter(axis, check.Upload(t, given.Shape().Queue(), flags)))
+		is(t, want, "Mask", axis)(given.Mask(check.Upload(t, given.Shape().Queue(), flags), axis))
 	}
 	is(t, x.keep(0, func(list tree) bool { return len(list.items) > 0 }), "RemoveEmpty")(given.RemoveEmpty(0))
 	is(t, x.keep(x.axes-2, func(list tree) bool { return len(list.items) > 0 }), "RemoveEmpty")(given.RemoveEmpty(-2))
@@ -138,7 +138,7 @@ func axes(t check.T, _ *rand.Rand, x tree, given tensor) {
 func combine(t check.T, r *rand.Rand, x tree, given tensor) {
 	q, y, z := given.Shape().Queue(), grow(r, x.axes, len(x.items)), grow(r, x.axes, 2)
 	like, unlike := y.upload(t, q), z.upload(t, q)
-	is(t, x.with(slices.Concat(x.items, z.items, x.items)...), "Cat 0")(ragged.Cat(0, given, unlike, given))
+	is(t, x.with(slices.Concat(x.items, z.items, x.items)...), "Concat 0")(ragged.Concat(0, given, unlike, given))
 	is(t, tree{axes: x.axes + 1, items: []tree{z, x}}, "Stack 0")(ragged.Stack(0, unlike, given))
 
 	joined, stacked := x.with(), tree{axes: x.axes + 1}
@@ -146,7 +146,7 @@ func combine(t check.T, r *rand.Rand, x tree, given tensor) {
 		joined.items = append(joined.items, list.with(slices.Concat(list.items, y.items[i].items, list.items)...))
 		stacked.items = append(stacked.items, x.with(list, y.items[i]))
 	}
-	is(t, joined, "Cat 1")(ragged.Cat(1, given, like, given))
+	is(t, joined, "Concat 1")(ragged.Concat(1, given, like, given))
 	is(t, stacked, "Stack 1")(ragged.Stack(1, given, like))
 
 	var order []int32
@@ -212,7 +212,7 @@ func unique(t check.T, _ *rand.Rand, x tree, given tensor) {
 		}
 		return kept
 	})
-	rows, counts, indexes, err := ragged.Unique(given)
+	rows, indexes, counts, err := ragged.UniqueRows(given)
 	is(t, want)(rows, err)
 	expect(t, counts, wantCounts)
 	expect(t, indexes, wantIndexes)
@@ -228,7 +228,7 @@ func unevenStructure(t check.T, q *device.Queue) {
 	}
 	reversed := x.with(slices.Clone(x.items)...)
 	slices.Reverse(reversed.items)
-	is(t, reversed, "Index")(given.Index(0, check.Upload(t, q, backwards)))
+	is(t, reversed, "Take")(given.Take(check.Upload(t, q, backwards), 0))
 	is(t, x.keep(1, func(v tree) bool { return v.value != 1 }), "RemoveEqual")(given.RemoveEqual(1))
 	unique(t, r, x, given)
 }
@@ -248,8 +248,8 @@ func knownAnswers(t check.T, q *device.Queue) {
 	if matrix, err := hollow.Pad(9); !slices.Equal(matrix.Shape(), []int{2, 0}) {
 		t.Errorf("empty rows pad to shape %v, with error %v; want (2, 0)", matrix.Shape(), err)
 	}
-	prints(t, "[ [ ] [ ] ]")(ragged.Gather(x.Values(), hollow, 0))
-	prints(t, "[ [ 8 ] ]")(ragged.Gather(hollow.Values(), parse[int32](t, q, "[ [ -1 ] ]"), 8))
+	prints(t, "[ [ ] [ ] ]")(ragged.Take(x.Values(), hollow, 0))
+	prints(t, "[ [ 8 ] ]")(ragged.Take(hollow.Values(), parse[int32](t, q, "[ [ -1 ] ]"), 8))
 	prints(t, "[ [ 1 2 3 0 ] [ 0 ] [ 4 5 0 ] ]")(x.AddSuffix(array.Scalar[int32](0)))
 	prints(t, "[ [ x x x x ] [ x ] [ x x x ] ]")(x.Shape().Resize(1))
 	prints(t, "[ [ x x x x ] [ ] [ x x x ] ]")(x.Shape().ResizePinned(1))

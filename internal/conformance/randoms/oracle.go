@@ -18,7 +18,7 @@ func philox(counter [4]uint32, key [2]uint32) [4]uint32 {
 	return counter
 }
 
-// A stream follows a generator as docs/random.md describes one.
+// A stream follows a generator as docs/reference/numerics.md describes one.
 type stream struct{ seed, block uint64 }
 
 // words returns n words, and moves on to the next whole block.

@@ -45,7 +45,8 @@ func addsOfRows(t check.T, q *device.Queue) {
 	for k := range n * c {
 		want[(wrapped(i[k/c], a)*b+b-1-wrapped(j[k/c], b))*c+k%c] += old[k]
 	}
-	check.OK(t, array.ScatterAddAt(x.Slice(":, ::-1"), x.Slice("0, :?", n), check.Upload(t, q, i), check.Upload(t, q, j)))
+	places := []array.Operand[int32]{check.Upload(t, q, i), check.Upload(t, q, j)}
+	check.OK(t, array.ScatterAddAt(x.Slice(":, ::-1"), places, x.Slice("0, :?", n)))
 	expect(t, x, want)
 }
 

@@ -61,9 +61,9 @@ func putsOfPoints(t check.T, q *device.Queue) {
 		at := wrapped(j[k], rows)*columns + wrapped(i[k], columns)
 		numbers[at], marks[at] = float64(k), true
 	}
-	first, second := check.Upload(t, q, i), check.Upload(t, q, j)
-	check.OK(t, array.PutAt(x.Transpose(), check.Upload(t, q, counting[float64](0, n)), first, second))
-	check.OK(t, array.PutAt(seen.Transpose(), array.Scalar(true), first, second))
+	points := []array.Operand[int32]{check.Upload(t, q, i), check.Upload(t, q, j)}
+	check.OK(t, array.PutAt(x.Transpose(), points, check.Upload(t, q, counting[float64](0, n))))
+	check.OK(t, array.PutAt(seen.Transpose(), points, array.Scalar(true)))
 	expect(t, x, numbers)
 	expect(t, seen, marks)
 }

@@ -43,7 +43,7 @@ func composed(line []uint32) []uint32 { return running(identityMap, compose, lin
 func scansOfEveryLength(t check.T, q *device.Queue) {
 	for _, n := range slices.Concat([]int{2, 3, 5, 40_002}, around(32, 1024, 8192, 2*8192)) {
 		data := draw(n, anyMap)
-		expect(t, array.Scan(check.Upload(t, q, data), 0, identityMap, compose), composed(data), n)
+		expect(t, array.Scan(check.Upload(t, q, data), identityMap, compose, 0), composed(data), n)
 	}
 	expect(t, array.CumSum(check.Upload(t, q, []int32{0, 0}), 0), []int32{0, 0})
 	expect(t, array.CumSum(check.Upload(t, q, []int32{7}), 0), []int32{7})
@@ -56,7 +56,7 @@ func scansAlongEachAxis(t check.T, q *device.Queue) {
 		data := draw(rows*columns, anyMap)
 		x := check.Upload(t, q, data, rows, columns)
 		for axis := range 2 {
-			expect(t, array.Scan(x, axis, identityMap, compose), alongAxis(data, rows, columns, axis, composed), shape, axis)
+			expect(t, array.Scan(x, identityMap, compose, axis), alongAxis(data, rows, columns, axis, composed), shape, axis)
 		}
 	}
 	data := draw(6*5*7, anyMap)
@@ -64,7 +64,7 @@ func scansAlongEachAxis(t check.T, q *device.Queue) {
 	for plane := range slices.Chunk(data, 5*7) {
 		want = append(want, alongAxis(plane, 5, 7, 0, composed)...)
 	}
-	expect(t, array.Scan(check.Upload(t, q, data, 6, 5, 7), -2, identityMap, compose), want)
+	expect(t, array.Scan(check.Upload(t, q, data, 6, 5, 7), identityMap, compose, -2), want)
 }
 
 func scanModes(t check.T, q *device.Queue) {
@@ -84,10 +84,10 @@ func scanModes(t check.T, q *device.Queue) {
 
 func scansOfOtherTypes(t check.T, q *device.Queue) {
 	wide := draw(13_001, func(r *rand.Rand) uint64 { return r.Uint64() | 1<<32 })
-	expect(t, array.Scan(check.Upload(t, q, wide), 0, 1<<32, composeWide), running(1<<32, composeWide, wide)[1:])
+	expect(t, array.Scan(check.Upload(t, q, wide), 1<<32, composeWide, 0), running(1<<32, composeWide, wide)[1:])
 
 	flags := draw(17_003, func(r *rand.Rand) bool { return r.IntN(2) == 0 })
-	expect(t, array.Scan(check.Upload(t, q, flags), 0, false, differ), running(false, differ, flags)[1:])
+	expect(t, array.Scan(check.Upload(t, q, flags), false, differ, 0), running(false, differ, flags)[1:])
 
 	// A reversed view, fused with a product.
 	bytes := draw(9001, func(r *rand.Rand) uint8 { return uint8(r.Uint32()) })
@@ -119,7 +119,7 @@ func scansOverManyTiles(t check.T, q *device.Queue) {
 		for i := range data {
 			data[i] += 2 * calls
 		}
-		expect(t, array.Scan(x, 1, identityMap, compose), alongAxis(data, shape[0], shape[1], 1, composed), shape)
+		expect(t, array.Scan(x, identityMap, compose, 1), alongAxis(data, shape[0], shape[1], 1, composed), shape)
 	}
 }
 
@@ -150,8 +150,8 @@ func scanErrors(t check.T, q *device.Queue) {
 	check.Fails(t, array.CumSum(x.Sum(), 0).Err(), "axis 0")
 	check.Fails(t, array.CumSum(x.EqualScalar(1), 0).Err(), "bool", "Cast")
 	check.Fails(t, array.CumSum(x, 0, array.Exclusive, array.WithTotal).Err(), "modes")
-	check.Fails(t, array.Scan(x, 0, 0, nil).Err(), "Scan", "nil")
-	check.Fails(t, array.Scan(x, 0, 0, func(a, b int32) int32 { return a + b }).Err(), "Scan", "Register")
+	check.Fails(t, array.Scan(x, 0, nil, 0).Err(), "Scan", "nil")
+	check.Fails(t, array.Scan(x, 0, func(a, b int32) int32 { return a + b }, 0).Err(), "Scan", "Register")
 	check.Fails(t, array.CumSum[int32](nil, 0).Err(), "nil")
 	sums := array.CumSum(x, 0)
 	x.Free()
@@ -162,9 +162,9 @@ func scanErrors(t check.T, q *device.Queue) {
 // With a function that can fault, no tile waits for another.
 func scanFaultsHangNobody(t check.T, q *device.Queue) {
 	data := draw(30_000, func(r *rand.Rand) int32 { return r.Int32N(100) })
-	expect(t, array.Scan(check.Upload(t, q, data), 0, 0, addUnlessPoisoned), running(0, add, data)[1:])
+	expect(t, array.Scan(check.Upload(t, q, data), 0, addUnlessPoisoned, 0), running(0, add, data)[1:])
 	data[4000] = -1
-	_, err := array.Scan(check.Upload(t, q, data), 0, 0, addUnlessPoisoned).ToSlice()
+	_, err := array.Scan(check.Upload(t, q, data), 0, addUnlessPoisoned, 0).ToSlice()
 	check.Fails(t, err, "fault")
 	check.Fails(t, q.Wait(), "fault")
 }

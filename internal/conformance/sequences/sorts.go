@@ -151,11 +151,11 @@ func sortsOfViews(t check.T, q *device.Queue) {
 func sortsByComparators(t check.T, q *device.Queue) {
 	for _, shape := range [][2]int{{1, 12_000}, {40, 100}} {
 		c := rowsOf(shape[0], shape[1], (*rand.Rand).Int32, func(x, y int32) int { return cmp.Compare(x%10, y%10) })
-		expect(t, array.SortFunc(c.upload(t, q), 1, byLastDigit), c.keys(), shape)
+		expect(t, array.SortFunc(c.upload(t, q), byLastDigit, 1), c.keys(), shape)
 	}
 	// A function that is no order gives indexes that are at least in range.
 	x := check.Upload(t, q, draw(12_000, (*rand.Rand).Int32))
-	indexes := check.Download(t, array.ArgSortFunc(x, 0, byChance))
+	indexes := check.Download(t, array.ArgSortFunc(x, byChance, 0))
 	if least, most := slices.Min(indexes), slices.Max(indexes); least < 0 || most >= int64(x.Size()) {
 		t.Errorf("the indexes run from %d to %d", least, most)
 	}
@@ -165,8 +165,8 @@ func sortErrors(t check.T, q *device.Queue) {
 	x := check.Upload(t, q, []int32{2, 1})
 	check.Fails(t, array.Sort(x, -2).Err(), "Sort", "axis -2", "(2)")
 	check.Fails(t, array.ArgSort(x.Sum(), 0).Err(), "ArgSort", "axis 0")
-	check.Fails(t, array.SortFunc(x, 0, nil).Err(), "SortFunc", "nil")
-	check.Fails(t, array.SortFunc(x, 0, func(a, b int32) bool { return a < b }).Err(), "Register")
+	check.Fails(t, array.SortFunc(x, nil, 0).Err(), "SortFunc", "nil")
+	check.Fails(t, array.SortFunc(x, func(a, b int32) bool { return a < b }, 0).Err(), "Register")
 	check.Fails(t, array.Sort[int32](nil, 0).Err(), "nil")
 }
 
@@ -180,7 +180,7 @@ func sortFaultsHangNobody(t check.T, q *device.Queue) {
 	expect(t, array.Sort(array.Map(reciprocal, x), 1), c.keys())
 
 	check.OK(t, array.Scalar[int32](0).Into(x.Slice("0, 77")))
-	for _, sorted := range []array.Expr[int32]{array.Sort(array.Map(reciprocal, x), 1), array.SortFunc(x, 1, byQuotient)} {
+	for _, sorted := range []array.Expr[int32]{array.Sort(array.Map(reciprocal, x), 1), array.SortFunc(x, byQuotient, 1)} {
 		_, err := sorted.ToSlice()
 		check.Fails(t, err, "fault")
 		check.Fails(t, q.Wait(), "fault")

@@ -62,7 +62,7 @@ func checkSteps(t check.T, q *device.Queue) {
 		sum, _ := array.Zeros[int32](q, len(data))
 		err := errors.Join(sum.Add(offsets).Into(sum), sum.Add(array.CumSum(array.Sort(x, 0), 0)).Into(sum))
 		copied, _ := sum.CopyTo(q)
-		err = errors.Join(err, x.Set(copied))
+		err = errors.Join(err, copied.Into(x))
 		offsets.Free()
 		sum.Free()
 		copied.Free()
@@ -103,7 +103,7 @@ func checkLoopMemory(t check.T, q *device.Queue) {
 	loop := capture(t, q, func() (err error) {
 		for range 10 {
 			next, _ := x.AddScalar(1).Eval()
-			err = errors.Join(err, x.Set(next))
+			err = errors.Join(err, next.Into(x))
 			next.Free()
 		}
 		return err
@@ -137,7 +137,7 @@ func checkLoopOrdering(t check.T, q *device.Queue) {
 
 func checkLoopFaults(t check.T, q *device.Queue) {
 	table, at, picked := ints(t, q, 10, 11, 12, 13, 14), ints(t, q, 0, 0), ints(t, q, 0, 0)
-	loop := capture(t, q, func() error { return errors.Join(picked.Set(array.Take(table, at, 0)), increment(at)()) })
+	loop := capture(t, q, func() error { return errors.Join(array.Take(table, at, 0).Into(picked), increment(at)()) })
 	defer loop.Free()
 	check.OK(t, loop.Replay(4))
 	expect(t, "before the fault", picked, 14, 14)

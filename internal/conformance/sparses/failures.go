@@ -81,7 +81,7 @@ func drift(t check.T, q *device.Queue) {
 	}
 	a := compressed[float64](t, q, m)
 	rough := linalg.OperatorFunc[float64](func(dst, x *array.Array[float64]) error {
-		return dst.Set(array.Cast[float64](array.Cast[float32](a.MatMul(x))))
+		return array.Cast[float64](array.Cast[float32](a.MatMul(x))).Into(dst)
 	})
 	_, report, err := linalg.CG(rough, check.Upload(t, q, b), options{Tolerance: 1e-10})
 	if failsAs(t, err, linalg.ErrNotConverged); !(report.Residual > 1e-9) {

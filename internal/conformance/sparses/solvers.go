@@ -128,7 +128,7 @@ func operators(t check.T, q *device.Queue) {
 
 	stencil := func(dst, x *array.Array[float64]) error {
 		padded := array.PadConstant(x, 0, 1)
-		return dst.Set(x.MulScalar(3).Sub(padded.Slice(":-2")).Sub(padded.Slice("2:")))
+		return x.MulScalar(3).Sub(padded.Slice(":-2")).Sub(padded.Slice("2:")).Into(dst)
 	}
 	onHost := func(dst, x *array.Array[float64]) error { // which cannot be captured
 		values, err := x.ToSlice()

@@ -20,7 +20,7 @@ func wrongArgumentsAreRefused(t check.T, q *device.Queue) {
 	}{
 		{[]any{a, x}, []string{"saxpy", "takes 3 arguments", "given 2"}},
 		{[]any{a, x, x, x}, []string{"given 4"}},
-		{[]any{2.0, x, x}, []string{"argument 1", "float32", "float64"}},
+		{[]any{2.0, x, x}, []string{"argument 1", "float64", "as in float32(x)"}},
 		{[]any{x, x, x}, []string{"argument 1", "float32"}},
 		{[]any{nil, x, x}, []string{"argument 1", "nil"}},
 		{[]any{a, (*array.Array[float32])(nil), x}, []string{"argument 2", "nil"}},

@@ -120,7 +120,7 @@ class Arguments(Draws):
     @cached_property
     def mode(self) -> Any:
         """Of a scan: none, Exclusive or WithTotal."""
-        return self.one_of((), (), (1,), (2,))
+        return self.one_of((), (), ("exclusive",), ("with total",))
 
     @cached_property
     def i(self) -> Array:

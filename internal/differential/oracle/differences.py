@@ -1,4 +1,4 @@
-"""Where we differ from NumPy on purpose. docs/numpy.md and docs/arrays.md list each."""
+"""Where we differ from NumPy on purpose. numpy.md and numerics.md in docs/reference list each."""
 
 import math
 from typing import Any

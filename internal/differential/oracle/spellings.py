@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from bounds import Function, added
 from differences import checked
-from elements import Array, Shape, complex_of, rounded, storage
+from elements import Array, complex_of, rounded, storage
+
+Mode = tuple[str, ...]  # of a scan: none, or one
 
 
 def at(x: Array, axis: int, i: Array) -> tuple[Any, ...]:
@@ -39,20 +41,20 @@ def erfc(x: Array) -> Array:
     return erf(x, math.erfc)
 
 
-def running(x: Array, axis: int, mode: Shape, f: np.ufunc, **options: Any) -> Any:
+def running(x: Array, axis: int, mode: Mode, f: np.ufunc, **options: Any) -> Any:
     """A scan that is inclusive, exclusive, or exclusive with the total."""
     checked(x, axis)
     totals = f.accumulate(x, axis, **options)
     if not mode:
         return totals
     totals = np.insert(totals, 0, f.identity, axis)
-    return totals if mode == (2,) else np.delete(totals, -1, axis)
+    return totals if mode == ("with total",) else np.delete(totals, -1, axis)
 
 
-def running_sum(x: Array, axis: int, mode: Shape, **options: Any) -> Any:
+def running_sum(x: Array, axis: int, mode: Mode, **options: Any) -> Any:
     """Exclusive sums start from +0, and so are never -0."""
     sums = running(x, axis, mode, np.add, **options)
-    return sums + 0 if mode == (1,) else sums
+    return sums + 0 if mode == ("exclusive",) else sums
 
 
 def argsort(x: Array, axis: int, descending: bool = False) -> Any:

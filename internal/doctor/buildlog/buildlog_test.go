@@ -19,6 +19,7 @@ import (
 
 	"github.com/anywarp/anywarp/internal/doctor/finding"
 	"github.com/anywarp/anywarp/internal/doctor/system/systemtest"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 type sample struct {
@@ -180,6 +181,7 @@ func (p *peakReader) Read(b []byte) (int, error) {
 }
 
 func TestLongLogs(t *testing.T) {
+	tier.Slow(t)
 	for name, text := range map[string]string{"one line": "-Iinclude ", "many lines": busyBuild, "progress": "12%\r"} {
 		t.Run(name, func(t *testing.T) {
 			log := &peakReader{Reader: io.MultiReader(repeat(text, 64<<20), strings.NewReader("/usr/bin/ld: cannot find -lnuma\n"))}

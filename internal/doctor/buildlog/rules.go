@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// A rule is one kind of failure. docs/logs.md says how to write one.
+// A rule is one kind of failure. docs/contributing.md says how to write one.
 type rule struct {
 	ID       string
 	Match    patterns

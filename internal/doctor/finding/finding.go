@@ -14,10 +14,10 @@ const (
 // A Finding is one cause, however many places show it.
 type Finding struct {
 	// ID names the kind of cause, for programs: "missing-package".
-	ID    string `json:"id"`
+	ID    string `json:"rule"`
 	Level Level  `json:"level"`
 	// Summary and Fix are whole sentences.
-	Summary  string     `json:"summary"`
+	Summary  string     `json:"reason"`
 	Evidence []Evidence `json:"evidence"`
 	Fix      string     `json:"fix"`
 	// Commands carry out the fix, and are quoted for a POSIX shell.

@@ -40,7 +40,7 @@ type Device struct {
 	Name    string `json:"name"`
 	Arch    string `json:"arch"`
 	Driver  string `json:"driver,omitempty"`
-	Failure string `json:"failure,omitempty"` // "" if the kernel gave the right answer
+	Failure string `json:"error,omitempty"` // "" if the kernel gave the right answer
 }
 
 // A Backend is one that has a reason for offering no device.

@@ -18,11 +18,11 @@ import (
 // An Env is an interpreter and what it can import. A nil *Env stands for no Python: its methods
 // find nothing.
 type Env struct {
-	Exe     string `json:"exe"`
+	Exe     string `json:"path"`
 	Prefix  string `json:"prefix"`
 	Version string `json:"version"` // "3.11.7", or "3.11" if no file tells the rest
 	// Path lists the folders of packages, in the order in which imports search them.
-	Path []string `json:"path"`
+	Path []string `json:"sys_path"`
 	// Managed says that pip refuses to install here, because the system's package manager does.
 	Managed bool `json:"managed,omitempty"`
 

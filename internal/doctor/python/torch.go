@@ -37,7 +37,7 @@ const hipifyVersion = "utils/hipify/version.py"
 // A Torch is an installed PyTorch.
 type Torch struct {
 	Package
-	Dir     string  `json:"dir"`
+	Dir     string  `json:"path"`
 	Flavour Flavour `json:"flavour"`
 	Runtime string  `json:"runtime,omitempty"` // the version of CUDA or HIP that it was built with
 	Vendor  string  `json:"vendor,omitempty"`  // who made it, if that is not PyTorch or AMD

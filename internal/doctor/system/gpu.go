@@ -20,7 +20,7 @@ type GPU struct {
 	Vendor        string `json:"vendor"`  // "NVIDIA", "AMD", "Hygon" or "Intel"
 	Name          string `json:"name"`
 	Integrated    bool   `json:"integrated"`
-	Driver        string `json:"driver,omitempty"` // the kernel module that has it
+	Driver        string `json:"kernel_module,omitempty"` // the kernel module that has it
 	DriverVersion string `json:"driver_version,omitempty"`
 	// Target is known only for a GPU that AMD's or Hygon's driver has.
 	Target target.ID `json:"-"`

@@ -13,6 +13,4 @@ import (
 //go:embed bounds.go
 var files embed.FS
 
-func init() { register() }
-
-func register() { source.RegisterForCaller(files) }
+func init() { source.RegisterChecked(files) }

@@ -9,9 +9,11 @@ import (
 
 	"github.com/anywarp/anywarp/internal/kernels/math64"
 	"github.com/anywarp/anywarp/internal/mathcheck"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 func TestBounds(t *testing.T) {
+	tier.Slow(t)
 	for _, f := range mathcheck.Float64() {
 		t.Run(f.Name, func(t *testing.T) {
 			x, y := f.Args(2000)

@@ -67,7 +67,7 @@ func (f folder[W]) acrossWarps(op operator[W], own run[W]) (below, all run[W]) {
 	f.t.Sync()
 	all.value = f.identity
 	for warp, other := range f.exchange {
-		if warp == f.t.Warp() {
+		if int32(warp) == int32(f.t.Warp()) { // a GPU takes two instructions to compare 64 bits
 			below = all
 		}
 		all = f.join(op, all, other)

@@ -10,7 +10,7 @@ import (
 	"github.com/anywarp/anywarp/internal/source"
 )
 
-//go:embed digits.go group.go merge.go passes.go radix.go short.go tiles.go
+//go:embed block.go digits.go group.go merge.go passes.go radix.go short.go tiles.go
 var files embed.FS
 
 func init() { source.RegisterTrusted(files) }

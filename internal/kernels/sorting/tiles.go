@@ -93,14 +93,16 @@ func SortTiles[W rows.Word, I Index](
 	keys, spareKeys []W, indexes []I, spareTags []uint32, less comparator[W], load dense.Load[W],
 ) {
 	r, b := rows.Rows{Kind: kind, Sizes: sizes, Splits: splits}, newBench[W](t, size)
-	heads := simt.Shared[uint32](t, Digits)
+	heads, longest := simt.Shared[uint32](t, Digits), simt.Shared[int32](t, 1)
 	opening, closing := borders[t.Block()], borders[t.Block()+1]
 	start, end := tiling.cut(t.Block(), opening), tiling.cut(t.Block()+1, closing)
 	count := int32(end - start)
 	if count == 0 {
 		return
 	}
-	heads[t.Index()] = 0
+	if heads[t.Index()] = 0; t.Index() == 0 {
+		longest[0] = 0
+	}
 	b.fill(count, func(at int32) item[W] {
 		tag := uint32(start) + uint32(at)
 		if kind != rows.Ragged {
@@ -109,9 +111,11 @@ func SortTiles[W rows.Word, I Index](
 		return item[W]{load(dense.Index{}, dense.Index{Start: start + int(at)}), tag}
 	})
 	t.Sync()
-	b.findHeads(r, opening.Row, min(closing.Row, r.Count-1), start, count, heads)
+	if own := simt.WarpMax(t, b.findHeads(r, opening.Row, min(closing.Row, r.Count-1), start, count, heads)); t.Lane() == 0 {
+		simt.AtomicMax(&longest[0], own)
+	}
 	t.Sync()
-	b.sort(less, heads, count)
+	b.sort(less, heads, count, longest[0])
 
 	// Only the first row and the last can reach into other tiles.
 	moves := func(border Border) bool {
@@ -130,63 +134,5 @@ func SortTiles[W rows.Word, I Index](
 		b.drain(count, func(at int32, it item[W]) { out.write(false, start+int(at), it) })
 	} else {
 		b.drain(count, func(at int32, it item[W]) { out.write(at < from || at >= to, start+int(at), it) })
-	}
-}
-
-// findHeads sets a bit, in the word of each thread, for those of its items that start a row.
-func (b bench[W]) findHeads(r rows.Rows, first, last, origin int, count int32, heads []uint32) {
-	mark := func(start int32) {
-		if at := uint32(start); at < uint32(count) {
-			simt.AtomicOr(&heads[at/uint32(b.Items)], 1<<(at%uint32(b.Items)))
-		}
-	}
-	if last-first <= 2*len(b.keys) {
-		r.Visit(b.t, first, last+1, origin, func(_ int, start, _ int32) { mark(start) })
-		return
-	}
-	// The rows are mostly empty, and may be millions.
-	for at := b.t.Index(); at < int(count); at += Digits {
-		mark(int32(r.Start(r.At(origin+at, first, last)) - origin))
-	}
-}
-
-// sort sorts each thread's items in registers, and then merges runs of twice the
-// length each time. Where two meet, only the row that lies in both has to move.
-func (b bench[W]) sort(less comparator[W], words []uint32, count int32) {
-	thread, items := int32(b.t.Index()), int32(b.Items)
-	own := thread * items
-	// Each item of padding is a row to itself.
-	heads := (words[thread] | ^uint32(0)<<uint32(min(max(count-own, 0), items))) & (1<<uint32(items) - 1)
-	var held [MaxItems]item[W]
-	for i := range b.Items {
-		held[i] = b.get(own + int32(i))
-	}
-	for round := range b.Items {
-		for i := 1 + round%2; i < b.Items; i += 2 {
-			if x, y := held[i-1], held[i]; heads&(1<<i) == 0 && less(y.key, x.key) {
-				held[i-1], held[i] = y, x
-			}
-		}
-	}
-	for i := range b.Items {
-		b.put(own+int32(i), held[i])
-	}
-
-	// The first and last starts of rows in the thread's run, or else beyond every run.
-	first, last := int32(1<<15), int32(0)
-	if heads != 0 {
-		first, last = own+int32(bits.TrailingZeros32(heads)), own+int32(bits.Len32(heads)-1)
-	}
-	words[thread] = uint32(first)<<16 | uint32(last)
-	b.t.Sync()
-	for threads := int32(1); threads*items < count; threads *= 2 {
-		leader := thread &^ (2*threads - 1)
-		left, right := words[leader], words[leader+threads]
-		start, end := max(int32(uint16(left)), leader*items), min(int32(right>>16), (leader+2*threads)*items)
-		b.merge(less, start, (leader+threads)*items, end, func() {
-			if thread == leader {
-				words[leader] = min(left>>16, right>>16)<<16 | uint32(max(uint16(left), uint16(right)))
-			}
-		})
 	}
 }

@@ -8,25 +8,29 @@ import (
 	"github.com/anywarp/anywarp/internal/compiler/ir"
 	"github.com/anywarp/anywarp/internal/compiler/opt"
 	"github.com/anywarp/anywarp/internal/formula"
-	_ "github.com/anywarp/anywarp/simt" // registers its source
+	_ "github.com/anywarp/anywarp/internal/kernels/scalar" // registers its source, and simt's
 )
 
-// mathKernels compiles the float32 functions of package simt.
+// mathKernels compiles the float32 functions of package simt, and GELU.
 func mathKernels() (catalog, error) {
-	ops := []formula.Op{formula.Pow, formula.Atan2, formula.Hypot}
+	ops := []formula.Op{formula.Pow, formula.Atan2, formula.Hypot, formula.GELU}
 	for op := formula.Cbrt; op <= formula.Erfc; op++ {
 		ops = append(ops, op)
 	}
 	var c catalog
 	for _, op := range ops {
-		f, err := compiler.Straighten("github.com/anywarp/anywarp/simt", op.String())
+		path, name := "github.com/anywarp/anywarp/simt", op.String()
+		if op == formula.GELU {
+			path, name = "github.com/anywarp/anywarp/internal/kernels/scalar", "GELUFloat32"
+		}
+		f, err := compiler.Straighten(path, name)
 		if err != nil {
 			return nil, err
 		}
 		bailAtCalls(f)
 		for _, in := range f.Body.Instrs {
 			if !in.Op.IsPure() && in.Op != ir.Return {
-				return nil, fmt.Errorf("simt.%v does not come out as straight-line code:\n%v", op, f)
+				return nil, fmt.Errorf("%v does not come out as straight-line code:\n%v", op, f)
 			}
 		}
 		results := f.Body.Last().Args

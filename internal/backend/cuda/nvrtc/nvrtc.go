@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"unsafe"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/anywarp/anywarp/internal/backend/rtclib"
 	"github.com/anywarp/anywarp/internal/cache"
 	"github.com/anywarp/anywarp/internal/dylib"
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/sdk"
 )
 
@@ -90,13 +90,13 @@ func (c *Compiler) String() string {
 	return fmt.Sprintf("NVRTC %d.%d (found through %s)", c.major, c.minor, c.library.Via)
 }
 
-var targetOption = regexp.MustCompile(`^(-arch|--gpu-architecture)\b`)
+var targetOption = lazy.Regexp(`^(-arch|--gpu-architecture)\b`)
 
 // Compile returns a cubin, or PTX for a GPU that is newer than the compiler.
 func (c *Compiler) Compile(s backend.Source, sm int) ([]byte, error) {
 	s = withUsualHeaders(s)
 	s.Options = slices.Clone(s.Options)
-	if !slices.ContainsFunc(s.Options, targetOption.MatchString) {
+	if !slices.ContainsFunc(s.Options, targetOption().MatchString) {
 		target, err := c.target(int32(sm))
 		if err != nil {
 			return nil, err
@@ -116,7 +116,7 @@ func (c *Compiler) Compile(s backend.Source, sm int) ([]byte, error) {
 	}
 	code, err := c.api.Compile("kernel.cu", s)
 	if err != nil {
-		if c.includes == nil && missingHeader.MatchString(err.Error()) {
+		if c.includes == nil && missingHeader().MatchString(err.Error()) {
 			err = fmt.Errorf("%w\nCUDA's headers are not installed beside %s; install them, or name their folder with -I", err, c.library.Path)
 		}
 		return nil, fmt.Errorf("%s failed to compile for sm_%d: %w", c, sm, err)
@@ -129,8 +129,8 @@ func (c *Compiler) Compile(s backend.Source, sm int) ([]byte, error) {
 const toolkitNames = `(cuda[_/]|cooperative_groups|mma\.h|math_constants\.h|vector_|curand|cub/|thrust/)`
 
 var (
-	toolkitHeader = regexp.MustCompile(`^` + toolkitNames)
-	missingHeader = regexp.MustCompile(`open source file "` + toolkitNames)
+	toolkitHeader = lazy.Regexp(`^` + toolkitNames)
+	missingHeader = lazy.Regexp(`open source file "` + toolkitNames)
 )
 
 func (c *Compiler) target(sm int32) (string, error) {
@@ -147,7 +147,7 @@ func (c *Compiler) target(sm int32) (string, error) {
 // describeHeader stands for one of the toolkit's headers, and for those that it includes,
 // which are installed with it. It returns "" for any other, or one that the working folder hides.
 func (c *Compiler) describeHeader(name string) string {
-	if _, err := os.Stat(name); err == nil || !toolkitHeader.MatchString(name) {
+	if _, err := os.Stat(name); err == nil || !toolkitHeader().MatchString(name) {
 		return ""
 	}
 	for _, dir := range c.includes {

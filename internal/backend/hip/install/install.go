@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"unsafe"
 
 	"github.com/anywarp/anywarp/internal/dylib"
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/sdk"
 )
 
@@ -67,7 +67,7 @@ func sameSize(file string, others []string) bool {
 	return false
 }
 
-var releaseNumber = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)
+var releaseNumber = lazy.Regexp(`\d+\.\d+(\.\d+)?`)
 
 // release reads what the vendor's packages or conda's leave in the root.
 func (i *Install) release() string {
@@ -77,7 +77,7 @@ func (i *Install) release() string {
 	series := fmt.Sprintf("%d.%d", i.Major, i.Minor)
 	found := []string{i.numberIn("../.info/version")}
 	for _, record := range i.Beside("../conda-meta/hip-runtime-amd-*.json") {
-		found = append(found, releaseNumber.FindString(filepath.Base(record)))
+		found = append(found, releaseNumber().FindString(filepath.Base(record)))
 	}
 	for _, release := range found {
 		if strings.HasPrefix(release, series+".") {
@@ -90,7 +90,7 @@ func (i *Install) release() string {
 func (i *Install) numberIn(pattern string) string {
 	for _, file := range i.Beside(pattern) {
 		if text, err := os.ReadFile(file); err == nil {
-			return string(releaseNumber.Find(text))
+			return string(releaseNumber().Find(text))
 		}
 	}
 	return ""

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"unsafe"
 
 	"github.com/anywarp/anywarp/internal/dylib"
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
@@ -32,12 +32,12 @@ func (i *Install) Properties(ordinal int) (*Properties, error) {
 	return nil, fmt.Errorf("%s has no hipGetDeviceProperties", i.Path)
 }
 
-var targetName = regexp.MustCompile(`gfx[0-9a-f]{3,5}(:[a-z]+[+-])*\x00`)
+var targetName = lazy.Regexp(`gfx[0-9a-f]{3,5}(:[a-z]+[+-])*\x00`)
 
 // Target returns the device's architecture. No attribute gives it and its field
 // moves, so it is found by its spelling.
 func (p *Properties) Target() (target.ID, error) {
-	name := targetName.Find(p[nameBytes:])
+	name := targetName().Find(p[nameBytes:])
 	if name == nil {
 		return target.ID{}, errors.New("its properties name no architecture")
 	}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/backend/rtclib"
 	"github.com/anywarp/anywarp/internal/hipwarp"
+	"github.com/anywarp/anywarp/internal/lazy"
 	"github.com/anywarp/anywarp/internal/target"
 )
 
@@ -63,15 +63,15 @@ func (c *Compiler) CompileCUDA(s backend.Source, id target.ID) ([]byte, error) {
 
 var (
 	// These only tune NVIDIA's code, or allow it to be less exact.
-	nvidiaOnly = regexp.MustCompile(`^--?(use_fast_math|ftz|prec-div|prec-sqrt|maxrregcount|lineinfo|generate-line-info|G|device-debug|restrict|dopt|` +
+	nvidiaOnly = lazy.Regexp(`^--?(use_fast_math|ftz|prec-div|prec-sqrt|maxrregcount|lineinfo|generate-line-info|G|device-debug|restrict|dopt|` +
 		`extra-device-vectorization|ptxas-options|Xptxas|diag-\w+|fmad=true|device-int128|(arch|gpu-architecture)=(sm|compute)_\w+)(=|$)`)
 	// hiprtc dies of a target that it does not know.
-	targetOption = regexp.MustCompile(`^--?(arch|gpu-architecture|offload-arch|cuda-gpu-arch|amdgpu-target|mcpu)\b`)
+	targetOption = lazy.Regexp(`^--?(arch|gpu-architecture|offload-arch|cuda-gpu-arch|amdgpu-target|mcpu)\b`)
 	spellings    = strings.NewReplacer("--define-macro=", "-D", "--undefine-macro=", "-U", "--include-path=", "-I",
 		"--fmad=false", "-ffp-contract=off", "-fmad=false", "-ffp-contract=off")
-	macroOption = regexp.MustCompile(`^-([DU]) *([^=\n]+)(=.*)?$`)
+	macroOption = lazy.Regexp(`^-([DU]) *([^=\n]+)(=.*)?$`)
 	// These macros are meant for the prelude, or for HIP's header.
-	setting = regexp.MustCompile(`^(ANYWARP_|HIP_|_|NDEBUG$)`)
+	setting = lazy.Regexp(`^(ANYWARP_|HIP_|_|NDEBUG$)`)
 )
 
 // translate turns NVRTC's options into clang's, and passes on those that it does not know. Macros become
@@ -79,11 +79,11 @@ var (
 func translate(options []string) (clang []string, macros string, _ error) {
 	for _, option := range options {
 		option = spellings.Replace(option)
-		switch macro := macroOption.FindStringSubmatch(option); {
-		case nvidiaOnly.MatchString(option):
-		case targetOption.MatchString(option):
+		switch macro := macroOption().FindStringSubmatch(option); {
+		case nvidiaOnly().MatchString(option):
+		case targetOption().MatchString(option):
 			return nil, "", fmt.Errorf("hip: a kernel is compiled for the device that runs it; leave out the option %s", option)
-		case macro == nil || setting.MatchString(macro[2]):
+		case macro == nil || setting().MatchString(macro[2]):
 			clang = append(clang, option)
 		case macro[1] == "U":
 			macros += fmt.Sprintf("#undef %s\n", macro[2])

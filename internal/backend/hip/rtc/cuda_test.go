@@ -8,9 +8,11 @@ import (
 
 	"github.com/anywarp/anywarp/internal/backend"
 	"github.com/anywarp/anywarp/internal/cache"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 func TestOnlyCUDAThatReadsNoFilesIsCached(t *testing.T) {
+	tier.Slow(t)
 	dir, project := t.TempDir(), t.TempDir()
 	c, err := load(rocm(t).install, cache.New(dir, 1<<20))
 	must(t, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/anywarp/anywarp/internal/backend/driver/drivertest"
 	"github.com/anywarp/anywarp/internal/cache"
 	"github.com/anywarp/anywarp/internal/target"
+	"github.com/anywarp/anywarp/internal/tier"
 	"github.com/anywarp/anywarp/internal/toolchain"
 )
 
@@ -46,6 +47,7 @@ func kernel(name string) string {
 
 // This comes first, since LLVM installs its signal handlers in its first compilation.
 func TestConcurrentCompilesLeavePanicsWorking(t *testing.T) {
+	tier.Slow(t)
 	c := rocm(t)
 	var users sync.WaitGroup
 	for i := range 4 {
@@ -80,6 +82,7 @@ func panics(p *int) (did bool) {
 // A target either compiles for the processor and settings asked for, or is
 // refused. Anything else ends the process.
 func TestTargets(t *testing.T) {
+	tier.Slow(t)
 	c := rocm(t)
 	t.Log(c)
 	for arch, flags := range map[string]uint32{

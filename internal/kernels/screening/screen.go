@@ -1,4 +1,4 @@
-package moe
+package screening
 
 import (
 	"math"
@@ -7,11 +7,11 @@ import (
 	"github.com/anywarp/anywarp/simt"
 )
 
-// screen counts a batch's ids, and gives their slots. One past the end faults, and is skipped by all that follows.
+// Screen counts a batch's ids, and gives their slots. One past the end faults, and is skipped by all that follows.
 //
 // The parcel gets what the CPU needs: the ids, and then as much of the weights and of x as it has room for.
 // So they reach the host in one copy, and the caller's arrays need not wait for the CPU.
-func screen(t simt.Thread, ids []int32, weights, x []float32, slotOf []int32, uses []uint32, slots, parcel []int32) {
+func Screen(t simt.Thread, ids []int32, weights, x []float32, slotOf []int32, uses []uint32, slots, parcel []int32) {
 	for i := range t.Each(len(parcel) - len(ids)) {
 		if i < len(weights) {
 			parcel[len(ids)+i] = int32(math.Float32bits(weights[i]))
