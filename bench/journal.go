@@ -19,10 +19,11 @@ type journal struct {
 }
 
 type jsonLine struct {
-	Case   string  `json:"case"`
-	Impl   string  `json:"impl"`
-	Device string  `json:"device"`
-	MS     float64 `json:"ms"`
+	Version int     `json:"anywarp_bench"`
+	Case    string  `json:"case"`
+	Impl    string  `json:"impl"`
+	Device  string  `json:"device"`
+	MS      float64 `json:"ms"`
 }
 
 func openJournal(path string, progress io.Writer) (j *journal, err error) {
@@ -36,7 +37,7 @@ func openJournal(path string, progress io.Writer) (j *journal, err error) {
 func (j *journal) record(d device.Info, m *measurement) {
 	_, _ = fmt.Fprintf(j.progress, "%s: %s\n", m.row, m)
 	if j.file != nil && j.err == nil && m.err == nil {
-		j.err = json.NewEncoder(j.file).Encode(jsonLine{m.row, m.impl, d.Name, m.ms})
+		j.err = json.NewEncoder(j.file).Encode(jsonLine{1, m.row, m.impl, d.Name, m.ms})
 	}
 }
 

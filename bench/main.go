@@ -3,7 +3,7 @@
 //
 // Usage:
 //
-//	go run ./bench [-device FILTER] [-run REGEXP] [-json FILE] [-peers=false] [-python PATH] [-ggml DIR]
+//	go run ./bench [-device FILTER] [-run REGEXP] [-json FILE] [-chart FILE] [-peers=false] [-python PATH] [-ggml DIR]
 //
 // The GPU rows run when the device is a GPU, and the host rows always. A ratio
 // is the peer's time over ours, so above 1 we lead. The exit status is 1 if a
@@ -35,13 +35,14 @@ import (
 )
 
 type options struct {
-	device   string
-	run      *regexp.Regexp
-	jsonPath string
-	peers    bool
-	python   string
-	ggml     string
-	files    string // a temporary folder for the inputs that our side shares with the peers
+	device    string
+	run       *regexp.Regexp
+	jsonPath  string
+	chartPath string
+	peers     bool
+	python    string
+	ggml      string
+	files     string // a temporary folder for the inputs that our side shares with the peers
 
 	gpuSize, hostSize size
 	method            method
@@ -58,6 +59,7 @@ func main() {
 		return err
 	})
 	flag.StringVar(&o.jsonPath, "json", "", "write a line per measurement to this `file`")
+	flag.StringVar(&o.chartPath, "chart", "", "draw the ratios in this SVG `file`")
 	flag.BoolVar(&o.peers, "peers", true, "time the peers too")
 	flag.StringVar(&o.python, "python", "python3", "the `interpreter` for the Python peers")
 	flag.StringVar(&o.ggml, "ggml", "", "the `folder` of libggml-base and libggml-cpu, built for this CPU")
@@ -101,6 +103,9 @@ func run(o options, stdout, stderr io.Writer) (err error) {
 			peers.time(s, log)
 		}
 		err = errors.Join(err, s.print(stdout))
+	}
+	if o.chartPath != "" {
+		err = errors.Join(err, os.WriteFile(o.chartPath, []byte(chart(suites)), 0o644))
 	}
 	return err
 }

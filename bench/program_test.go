@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 const fakePeerVariable = "ANYWARP_BENCH_FAKE_PEER"
@@ -34,6 +35,7 @@ func exitIfFakePeer() {
 }
 
 func TestFailingPeerDoesNotStopTheRest(t *testing.T) {
+	tier.Slow(t)
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
@@ -58,6 +60,7 @@ func TestFailingPeerDoesNotStopTheRest(t *testing.T) {
 }
 
 func TestRunWithoutPython(t *testing.T) {
+	tier.Slow(t)
 	o := quick(t)
 	o.peers, o.python = true, filepath.Join(t.TempDir(), "python")
 	o.jsonPath = filepath.Join(t.TempDir(), "times.json")
@@ -76,7 +79,7 @@ func TestRunWithoutPython(t *testing.T) {
 		if want := row.name + ": " + row.against[0] + ": not installed"; !strings.Contains(stdout.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &stdout)
 		}
-		if want := `{"case":"` + row.name + `","impl":"anywarp","device":`; !strings.Contains(string(lines), want) {
+		if want := `"case":"` + row.name + `","impl":"anywarp","device":`; !strings.Contains(string(lines), want) {
 			t.Errorf("no %s in:\n%s", want, lines)
 		}
 	}

@@ -19,7 +19,7 @@ func stencil4096(w *workload) job { return stencil(w, w.side/2) }
 func diffuse(dst, u *array.Array[float32]) error {
 	inner := u.Slice("1:-1, 1:-1")
 	around := u.Slice(":-2, 1:-1").Add(u.Slice("2:, 1:-1")).Add(u.Slice("1:-1, :-2")).Add(u.Slice("1:-1, 2:"))
-	return dst.Slice("1:-1, 1:-1").Set(inner.Add(around.Sub(inner.MulScalar(4)).MulScalar(rate)))
+	return inner.Add(around.Sub(inner.MulScalar(4)).MulScalar(rate)).Into(dst.Slice("1:-1, 1:-1"))
 }
 
 // stencil times the replays of a loop, as the peers time those of their graphs.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/tier"
 )
 
 func TestMain(m *testing.M) {
@@ -37,6 +38,7 @@ func open(t *testing.T, filter string) device.Info {
 }
 
 func TestGPURowsAreRight(t *testing.T) {
+	tier.Slow(t)
 	for _, filter := range []string{"host", "sim32"} {
 		t.Run(filter, func(t *testing.T) {
 			s := newSuite(open(t, filter), quick(t).gpuSize, gpuRows, quick(t))
