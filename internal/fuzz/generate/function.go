@@ -2,12 +2,13 @@ package generate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // A function is a top-level function, a method, an iterator or a closure. One is
-// written where it is first called, so all are reached and none is recursive.
+// written where it is first called, so none is recursive.
 type function struct {
 	name      string
 	typeParam *typ
@@ -20,7 +21,8 @@ type function struct {
 	changes bool   // it may write its caller's memory, or fault
 	accord  accord // the threads that must call it together
 	yields  int
-	cost    int // statements
+	cost    int    // statements
+	source  string // if it is at the top level
 }
 
 type passing uint8
@@ -76,9 +78,22 @@ func (g *generator) newFunction(isIterator, changes bool) *function {
 	if f.isMethod {
 		head, params = "("+params[0]+") "+head, params[1:]
 	}
-	g.declare("func %s(r *fz.Tape, %s) %s\n", head, strings.Join(params, ", "), rest)
-	g.functions = append(g.functions, f)
+	f.source = fmt.Sprintf("func %s(r *fz.Tape, %s) %s\n", head, strings.Join(params, ", "), rest)
+	g.declarations, g.functions = append(g.declarations, f.source), append(g.functions, f)
 	return f
+}
+
+// dropUncalled removes the functions that were written for text that then went unused. The
+// compiler must take those for host code, and refuse any table whose address they take.
+func (g *generator) dropUncalled(kernel string) {
+	reached := kernel
+	for _, f := range slices.Backward(g.functions) { // each follows all that it calls
+		if regexp.MustCompile(f.name + `\b`).MatchString(reached) {
+			reached += f.source
+		} else {
+			g.declarations = slices.DeleteFunc(g.declarations, func(d string) bool { return d == f.source })
+		}
+	}
 }
 
 // definition returns a function's parameters, and all that follows them.

@@ -62,7 +62,9 @@ func Program(seed uint64) ([]byte, error) {
 	g.budget, g.hazards = 25+g.below(60), g.oneIn(3)
 	g.chooseTypes()
 	g.chooseTables()
-	text := g.kernel(seed) + strings.Join(g.declarations, "\n")
+	kernel := g.kernel(seed)
+	g.dropUncalled(kernel)
+	text := kernel + strings.Join(g.declarations, "\n")
 
 	imports := ""
 	for _, p := range [][2]string{
