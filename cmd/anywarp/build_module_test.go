@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -95,7 +96,8 @@ func TestBuildForAnotherModule(t *testing.T) {
 		if !maps.Equal(used, read) {
 			t.Errorf("the program's sources differ from those read:\n%q\n%q", slices.Sorted(maps.Values(used)), slices.Sorted(maps.Values(read)))
 		}
-		if found.Mismatch != "" {
+		// Built with -trimpath, the command cannot know which checkout it came from.
+		if _, thisFile, _, _ := runtime.Caller(0); filepath.IsAbs(thisFile) && found.Mismatch != "" {
 			t.Errorf("a warning about its own version: %s", found.Mismatch)
 		}
 	})

@@ -65,7 +65,10 @@ func TestSampleCompilesForEveryTarget(t *testing.T) {
 	t.Setenv(cache.DirVariable, "off")
 	sample, err := Sample()
 	check.OK(t, err)
-	_, noROCm := rtc.Open()
+	rocm, noROCm := rtc.Open()
+	if noROCm == nil {
+		noROCm = rocm.Supports(target.ID{Processor: "gfx1201"}) // the newest of them
+	}
 	_, noPTXAS := sdk.Program(sdk.PTXAssembler)
 	for list, missing := range map[string]error{"gfx900,gfx906,gfx90a,gfx942,gfx1100,gfx1201": noROCm, "sm_75,sm_90,sm_120": noPTXAS} {
 		t.Run(list, func(t *testing.T) {

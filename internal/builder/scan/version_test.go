@@ -2,6 +2,7 @@ package scan
 
 import (
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -9,10 +10,8 @@ import (
 )
 
 func TestWarnsOfAnotherVersion(t *testing.T) {
-	checkout, err := filepath.Abs("../../..")
-	if err != nil {
-		t.Fatal(err)
-	}
+	_, thisFile, _, _ := runtime.Caller(0)
+	checkout := filepath.Join(thisFile, "../../../..")
 	for _, c := range []struct {
 		theirs packages.Module
 		want   string

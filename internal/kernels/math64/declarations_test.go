@@ -2,11 +2,13 @@ package math64_test
 
 import (
 	"go/ast"
+	"go/build"
 	"go/constant"
 	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +24,11 @@ var (
 // The compiler reads its own declarations of math, and calls this package for
 // them. Both must agree with the math that the kernel was built against.
 func TestDeclarationsMatchGo(t *testing.T) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	build.Default.GOROOT = strings.TrimSpace(string(root)) // which -trimpath leaves empty
 	fset := token.NewFileSet()
 	imports := importer.ForCompiler(fset, "source", nil)
 	standard, err := imports.Import("math")
