@@ -7,6 +7,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/anywarp/anywarp/internal/arith"
 	"github.com/anywarp/anywarp/internal/backend/worker"
 	"github.com/anywarp/anywarp/internal/cores"
 	"github.com/anywarp/anywarp/internal/dtype"
@@ -18,7 +19,7 @@ import (
 // cores stream through so many bytes of huge pages, with their widest loads.
 func memoryBandwidth(bytes int, m method) (_ float64, err error) {
 	const piece = 2 << 20
-	pieces := (bytes + piece - 1) / piece
+	pieces := arith.CeilDiv(bytes, piece)
 	memory, err := worker.Alloc(pieces * piece)
 	if err != nil {
 		return 0, err

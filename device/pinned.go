@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"unsafe"
 
 	"github.com/anywarp/anywarp/internal/dtype"
 	"github.com/anywarp/anywarp/internal/engine"
@@ -36,8 +35,7 @@ func (p *Pinned[T]) Elements() []T {
 	if len(bytes) == 0 {
 		return nil
 	}
-	var element T
-	return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), len(bytes)/int(unsafe.Sizeof(element)))
+	return dtype.Elements[T](bytes)
 }
 
 // Free unpins the memory once the copies already queued are complete. Later

@@ -46,7 +46,6 @@ func (t *Tensor[T]) RemoveEmpty(axis int) (*Tensor[T], error) {
 		s := t.Shape()
 		return s.into(s.axis(axis, 0, s.NumAxes()-2) + 1).sizes().GreaterScalar(0)
 	}), axis)
-
 }
 
 // Prune returns which items on an axis survive a beam, for [Tensor.Mask].

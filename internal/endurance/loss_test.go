@@ -14,6 +14,7 @@ import (
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/conformance/check"
 	"github.com/anywarp/anywarp/internal/endurance"
 	"github.com/anywarp/anywarp/internal/engine"
 	"github.com/anywarp/anywarp/kernel"
@@ -46,12 +47,12 @@ func TestUncheckedFault(t *testing.T) {
 	}
 
 	culprit, err := q.Child()
-	must(t, err)
+	check.OK(t, err)
 	x, err := array.Zeros[int32](culprit, 4)
-	must(t, err)
+	check.OK(t, err)
 	mark, err := kernel.New(endurance.Mark, kernel.Unchecked())
-	must(t, err)
-	must(t, mark.Launch(culprit, kernel.Over(1), x, 1<<44))
+	check.OK(t, err)
+	check.OK(t, mark.Launch(culprit, kernel.Over(1), x, 1<<44))
 	// A driver drops host work that follows a fault, and nothing may wait for that.
 	_ = (*engine.Queue)(culprit).Run(nil, func([][]byte) error { return nil })
 	_, err = x.ToSlice()
@@ -70,7 +71,7 @@ func TestUncheckedFault(t *testing.T) {
 
 	host := open(t, "host")
 	defer host.Close()
-	must(t, serve(host, 1))
+	check.OK(t, serve(host, 1))
 }
 
 // inOwnProcess reports whether the test is alone in a process. If not, it runs it in one.
@@ -83,7 +84,7 @@ func inOwnProcess(t *testing.T) bool {
 	cmd.Env = append(os.Environ(), variable+"=1")
 	output, err := cmd.CombinedOutput()
 	t.Logf("%s", output)
-	must(t, err)
+	check.OK(t, err)
 	return false
 }
 
@@ -97,15 +98,15 @@ func isClear(t *testing.T, what string, err error) {
 // everyKindOfCall returns calls on things that were made while the device was sound.
 func everyKindOfCall(t *testing.T, q *device.Queue) map[string]func() error {
 	x, err := array.From(q, []int32{1, 2, 3})
-	must(t, err)
+	check.OK(t, err)
 	loop, err := q.Capture(func() error { return x.Neg().Into(x) })
-	must(t, err)
+	check.OK(t, err)
 	pinned, err := device.NewPinned[int32](q, 3)
-	must(t, err)
+	check.OK(t, err)
 	mark, err := kernel.New(endurance.Mark)
-	must(t, err)
+	check.OK(t, err)
 	idle, err := q.Child()
-	must(t, err)
+	check.OK(t, err)
 	return map[string]func() error{
 		"Wait":              q.Wait,
 		"Wait, when idle":   idle.Wait,

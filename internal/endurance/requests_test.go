@@ -12,6 +12,7 @@ import (
 
 	"github.com/anywarp/anywarp/array"
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/conformance/check"
 	"github.com/anywarp/anywarp/internal/endurance"
 	"github.com/anywarp/anywarp/kernel"
 	"github.com/anywarp/anywarp/linalg"
@@ -24,15 +25,8 @@ func open(t *testing.T, filter string) *device.Queue {
 	if errors.Is(err, device.ErrNoDevice) {
 		t.Skip(err)
 	}
-	must(t, err)
+	check.OK(t, err)
 	return q
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // A request does some work on x, which counts from 0 to n-1, and checks the answer.

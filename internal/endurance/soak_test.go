@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/anywarp/anywarp/device"
+	"github.com/anywarp/anywarp/internal/conformance/check"
 )
 
 var duration = flag.Duration("soak", time.Second, "how long TestSoak runs")
@@ -40,7 +41,7 @@ func TestSoak(t *testing.T) {
 	var early, last holdings
 	for lap := 1; lap <= laps; lap++ {
 		end := time.Now().Add(*duration / laps)
-		must(t, serveUntil(q, &served, func() bool { return time.Now().After(end) }))
+		check.OK(t, serveUntil(q, &served, func() bool { return time.Now().After(end) }))
 		if last = measure(q); lap == warmLaps {
 			early = last
 		}

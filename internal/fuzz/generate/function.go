@@ -79,7 +79,8 @@ func (g *generator) newFunction(isIterator, changes bool) *function {
 		head, params = "("+params[0]+") "+head, params[1:]
 	}
 	f.source = fmt.Sprintf("func %s(r *fz.Tape, %s) %s\n", head, strings.Join(params, ", "), rest)
-	g.declarations, g.functions = append(g.declarations, f.source), append(g.functions, f)
+	g.declare("%s", f.source)
+	g.functions = append(g.functions, f)
 	return f
 }
 
